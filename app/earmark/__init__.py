@@ -1,0 +1,1 @@
+"""Earmark: a conversational recommender."""

@@ -1,0 +1,1 @@
+"""Items, their facets and users' interactions, and the files that they come from."""
