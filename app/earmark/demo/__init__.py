@@ -1,0 +1,1 @@
+"""The built-in demo: real dishes with model-labelled facets, and simulated diners."""
