@@ -31,6 +31,7 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
     "number_column": (_TEXTS, "NAME", "Cut this column into ranges. Repeatable."),
     "display_column": (_TEXTS, "NAME", "Show this column, and never ask about it. Repeatable."),
     "separator": (_TEXT, "CHAR", "What stands between columns; 'tab' for a tab."),
+    "quote": (_TEXT, "CHAR", "What encloses a cell; 'none' if quotes are ordinary text."),
     "encoding": (_TEXT, "NAME", "The encoding of text files that are not UTF-8, such as cp1252."),
     "decimal": (_TEXT, "CHAR", "The decimal mark: '.' or ','."),
     "list_separator": (_TEXT, "TEXT", "What stands between the values in a cell, if not '|'."),
