@@ -60,6 +60,8 @@ class Catalog:
     """Per `range` facet, (items,) the numbers themselves, NaN where there is none."""
     details: dict[str, list[str]] = field(default_factory=dict)
     """Text for display, such as `description`, `url` and `image`; empty where there is none."""
+    deleted: frozenset[int] = frozenset()
+    """Items that a live edit deleted. They keep their rows, and are hidden."""
 
     @classmethod
     def build(

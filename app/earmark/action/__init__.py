@@ -1,0 +1,1 @@
+"""Policies: what to ask, and when to recommend."""

@@ -1,0 +1,194 @@
+"""Live changes to a catalogue.
+
+Edits form a log. Applying it in one piece or in several gives the same catalogue, and rows and
+columns are only ever appended, so every replica numbers items and attributes alike.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from earmark.catalog.catalog import Catalog, Facet, folded, incidence
+from earmark.catalog.vocabulary import Vocabulary
+from earmark.errors import RequestError
+
+Value = str | float | bool
+
+_TRUTH = {"yes": True, "true": True, "no": False, "false": False}
+
+
+@dataclass(frozen=True)
+class Put:
+    """Add an item, or replace all that is known of it. A hidden item stays hidden."""
+
+    item_id: str
+    name: str
+    attributes: Mapping[str, Sequence[Value]]
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Hide:
+    """Hide an item or show it again. An unknown or deleted item is left alone."""
+
+    item_id: str
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Delete:
+    """Remove an item until it is put again. An unknown item is left alone."""
+
+    item_id: str
+
+
+Edit = Put | Hide | Delete
+
+
+def edited(catalog: Catalog, edits: Iterable[Edit]) -> Catalog:
+    """The catalogue after the edits. Raises RequestError for a value that its facet cannot take."""
+    draft = _Draft(catalog)
+    for edit in edits:
+        row = draft.row(edit.item_id)
+        if isinstance(edit, Put):
+            draft.put(edit)
+        elif row is not None and row not in draft.deleted:
+            draft.hidden[row] = isinstance(edit, Delete) or edit.hidden
+            if isinstance(edit, Delete):
+                draft.deleted.add(row)
+    return draft.catalog()
+
+
+@dataclass
+class _Row:
+    put: Put
+    attributes: set[int]
+    numbers: dict[str, float]
+
+
+class _Draft:
+    """The differences from a catalogue, gathered so that its arrays are copied once."""
+
+    def __init__(self, base: Catalog) -> None:
+        self.base = base
+        self.facets = list(base.facets)
+        self.new_items: dict[str, int] = {}
+        self.new_attributes: list[tuple[str, int]] = []
+        self.rows: dict[int, _Row] = {}
+        self.hidden: dict[int, bool] = {}
+        self.deleted = set(base.deleted)
+        self._columns: dict[int, dict[str, int]] = {}
+
+    def row(self, item_id: str) -> int | None:
+        return self.new_items.get(item_id, self.base.items.row(item_id))
+
+    def put(self, put: Put) -> None:
+        row = self.row(put.item_id)
+        if row is None:
+            row = self.new_items[put.item_id] = len(self.base) + len(self.new_items)
+        if row in self.deleted:
+            self.deleted.remove(row)
+            self.hidden[row] = False
+        entry = self.rows[row] = _Row(put, set(), {})
+        by_facet: dict[int, list[Value]] = {}
+        for name, values in put.attributes.items():
+            if given := [value for value in values if str(value).strip()]:
+                by_facet.setdefault(self._facet(name), []).extend(given)
+        for at, values in by_facet.items():
+            columns = {self._column(at, self._spell(at, value, entry)) for value in values}
+            facet = self.facets[at]
+            if facet.kind == "range" and len(values) > 1:
+                raise RequestError(f"{facet.name!r} is numeric and takes one number.")
+            if len(columns) > 1:
+                self.facets[at] = replace(facet, kind="multi")
+            entry.attributes |= columns
+
+    def _facet(self, name: str) -> int:
+        if not name.strip():
+            raise RequestError("A facet needs a name.")
+        for at, facet in enumerate(self.facets):
+            if folded(facet.name) == folded(name):
+                return at
+        self.facets.append(Facet(name.strip(), "single", ()))
+        return len(self.facets) - 1
+
+    def _spell(self, at: int, value: Value, entry: _Row) -> str:
+        """The value as text: a number's range, a flag's own word for yes or no, or as given."""
+        facet = self.facets[at]
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        text = value.strip() if isinstance(value, str) else f"{value:.15g}"
+        if facet.kind == "range":
+            try:
+                number = float(text)
+            except ValueError:
+                number = math.nan
+            if not math.isfinite(number):
+                raise RequestError(f"{facet.name!r} is numeric, and {text!r} is not a number.")
+            entry.numbers[facet.name] = number
+            return facet.value_of(number)
+        if facet.kind == "flag" and len(facet.values) == 2 and folded(text) in _TRUTH:
+            return facet.values[0 if _TRUTH[folded(text)] else 1]
+        return text
+
+    def _column(self, at: int, value: str) -> int:
+        facet = self.facets[at]
+        if at not in self._columns:
+            members = self.base.members[at].tolist() if at < len(self.base.facets) else []
+            self._columns[at] = dict(zip(map(folded, facet.values), members, strict=True))
+        columns = self._columns[at]
+        if folded(value) not in columns:
+            key = f"{facet.name}:{value}"
+            if key in self.base.attributes or any(key == old for old, _ in self.new_attributes):
+                raise RequestError(f"The attribute id {key!r} belongs to another facet.")
+            columns[folded(value)] = len(self.base.attributes) + len(self.new_attributes)
+            self.new_attributes.append((key, at))
+            kind = "single" if facet.kind == "flag" and len(facet.values) > 1 else facet.kind
+            self.facets[at] = replace(facet, kind=kind, values=(*facet.values, value))
+        return columns[folded(value)]
+
+    def catalog(self) -> Catalog:
+        base, added = self.base, len(self.new_items)
+        hidden = np.pad(base.hidden, (0, added))
+        hidden[list(self.hidden)] = list(self.hidden.values())
+        if not self.rows:
+            return replace(base, hidden=hidden, deleted=frozenset(self.deleted))
+
+        names = base.names + [""] * added
+        numbers = {
+            name: np.pad(column, (0, added), constant_values=np.nan)
+            for name, column in base.numbers.items()
+        }
+        details = {name: column + [""] * added for name, column in base.details.items()}
+        for row, entry in self.rows.items():
+            names[row] = entry.put.name
+            for name, figures in numbers.items():
+                figures[row] = entry.numbers.get(name, np.nan)
+            for name in entry.put.details.keys() - details.keys():
+                details[name] = [""] * len(names)
+            for name, texts in details.items():
+                texts[row] = entry.put.details.get(name, "")
+
+        old = base.matrix.tocoo()
+        kept = ~np.isin(old.row, list(self.rows))
+        pairs = [(row, column) for row, entry in self.rows.items() for column in entry.attributes]
+        new_rows, new_columns = np.array(pairs, np.int32).reshape(-1, 2).T
+        attributes = Vocabulary([*base.attributes, *(key for key, _ in self.new_attributes)])
+        return Catalog(
+            items=Vocabulary([*base.items, *self.new_items]) if added else base.items,
+            names=names,
+            facets=tuple(self.facets),
+            attributes=attributes,
+            facet_of=np.array([*base.facet_of, *(at for _, at in self.new_attributes)], np.int64),
+            matrix=incidence(
+                np.concatenate([old.row[kept], new_rows]),
+                np.concatenate([old.col[kept], new_columns]),
+                (len(names), len(attributes)),
+            ),
+            hidden=hidden,
+            numbers=numbers,
+            details=details,
+            deleted=frozenset(self.deleted),
+        )

@@ -1,0 +1,56 @@
+"""The default strategy: a calibrated belief, informative questions and a learned policy."""
+
+from collections.abc import Sequence
+
+from earmark.action.moves import Context, Listing, Move
+from earmark.action.policy import RECOMMEND, Network, Policy
+from earmark.action.questions import LOOKAHEAD_ITEMS, QuestionScorer
+from earmark.action.summaries import responses, summarise
+from earmark.catalog.catalog import Catalog
+from earmark.dialogue.strategies import Model, Strategy
+from earmark.estimation.fm import FactorizationMachine, Taste
+from earmark.reflection.belief import Belief, Likelihood
+from earmark.reflection.online import rejection_step
+
+MOST_SKIPS = 4
+"""Someone who has skipped this many questions, and answered none, is asked no more."""
+
+
+class Earmark(Strategy[Taste]):
+    def __init__(self, catalog: Catalog, model: Model) -> None:
+        self.fm = FactorizationMachine(catalog, model.checkpoints["fm"])
+        self.likelihood = Likelihood(catalog)
+        self.scorer = QuestionScorer(catalog, model.settings["questions"])
+        self.policy: Policy = Network(model.checkpoints["policy"])
+        self.step_size: float = model.settings["step_size"]
+        self.most_skips: float = MOST_SKIPS
+
+    def begin(self, context: Context) -> Taste:
+        return self.fm.taste(context.history, context.history_weights)
+
+    def reflect(self, mind: Taste, context: Context, rejected: Sequence[int]) -> Taste:
+        vector = rejection_step(self.fm, mind.vector, context.history, rejected, self.step_size)
+        return mind._replace(vector=vector)
+
+    def decide(self, mind: Taste, context: Context) -> Move | None:
+        belief = self.belief(mind, context)
+        if belief is None:
+            return None
+        skips, answers = responses(context)
+        if context.turns_left == 1 or (skips >= self.most_skips and not answers):
+            return Listing(belief.ranked(context.k).tolist())
+        ranked = belief.ranked(LOOKAHEAD_ITEMS)
+        if questions := self.scorer.best(belief, ranked, context):
+            choice = self.policy(summarise(belief, ranked, questions, context))
+            if choice != RECOMMEND:
+                return questions[choice - 1].move
+        return Listing(ranked[: context.k].tolist())
+
+    def likeliest(self, mind: Taste, context: Context, count: int) -> list[tuple[int, float]]:
+        belief = self.belief(mind, context)
+        if belief is None:
+            return []
+        return [(row, belief.weights.item(row)) for row in belief.ranked(count).tolist()]
+
+    def belief(self, mind: Taste, context: Context) -> Belief | None:
+        return self.likelihood.belief(self.fm.logits(mind), context.evidence)

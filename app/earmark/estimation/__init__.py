@@ -1,0 +1,1 @@
+"""The factorization machine, and its probabilities over items."""

@@ -1,0 +1,1 @@
+"""Simulated users, and the figures that their conversations give."""
