@@ -61,7 +61,7 @@ class Wording:
 
     def understanding(self, understood: Understanding, action: Action | None) -> str:
         """What a text was taken to mean and what was left out; or help, if it meant nothing."""
-        parts = [part for reply in understood.replies for part in self._parts(reply, action)]
+        parts = [part for reply in understood.replies for part in self._parts(reply)]
         if not parts:
             return self._help(action)
         sentence = self._say("understood", parts=", ".join(_shortened(parts)))
@@ -144,13 +144,13 @@ class Wording:
     def _value_counts(self) -> Counter[str]:
         return Counter(folded(value) for facet in self._catalog.facets for value in facet.values)
 
-    def _parts(self, reply: Structured, action: Action | None) -> list[str]:
+    def _parts(self, reply: Structured) -> list[str]:
         if isinstance(reply, Plain):
             return [self._fixed[f"said_{reply.type}"]]
         if isinstance(reply, Accept):
-            shown = action["items"] if action and action["type"] == "recommend" else []
-            names = {item["id"]: item["name"] for item in shown}
-            return [self._say("said_accept", name=names.get(reply.item_id, reply.item_id))]
+            row = self._catalog.items.row(reply.item_id)
+            name = reply.item_id if row is None else self._catalog.names[row]
+            return [self._say("said_accept", name=name)]
         if isinstance(reply, Pick):
             return self._each("said_want", reply.attributes) or [self._fixed["said_none"]]
         forgotten = [self._say("said_forget", label=self.label(key)) for key in reply.forget]

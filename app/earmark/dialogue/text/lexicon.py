@@ -1,0 +1,185 @@
+"""The words of one catalogue: its values, its facets and the operator's synonyms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from earmark.catalog.catalog import Catalog, Facet
+from earmark.dialogue.phrasebook import Phrasebook, find_attribute
+from earmark.dialogue.text.cues import CUE_WORDS, CUES, ORDINARY, Phrase, Phrases, is_cue
+from earmark.dialogue.text.quantities import MEASURE_NAMES, QUANTITY_WORDS, Columns
+from earmark.dialogue.text.spelling import Speller
+from earmark.dialogue.text.tokens import stem, words
+
+LONGEST_PHRASE = 16
+
+_ENDS = {
+    "money": (
+        "cheap, cheaper, cheapest, inexpensive, affordable, low price, low cost, on a budget",
+        "expensive, pricey, costly, high end",
+    ),
+    "time": ("quick, quicker, quickly, fast, faster", "slow"),
+    "rating": ("", "well rated, highly rated, top rated, best rated"),
+}
+"""Words for the lowest and for the highest third of a numeric column's ranges."""
+
+
+@dataclass
+class Term:
+    """All that one phrase can mean."""
+
+    values: dict[int, Phrase] = field(default_factory=dict)
+    """The attributes that are so called, each with its exact words."""
+    synonyms: list[int] = field(default_factory=list)
+    absences: list[int] = field(default_factory=list)
+    """Attributes that promise its absence, as "gluten-free" does for "gluten"."""
+    facet: str | None = None
+
+    @property
+    def attributes(self) -> list[int]:
+        return [*self.values, *self.synonyms]
+
+
+class Lexicon:
+    """Finds a catalogue's phrases in a text, and settles which attributes they mean."""
+
+    def __init__(self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> None:
+        self._catalog = catalog
+        self._holders = np.diff(catalog.by_attribute.indptr)
+        self._terms: dict[Phrase, Term] = defaultdict(Term)
+        self._words: set[str] = set()
+        for facet, members in zip(catalog.facets, catalog.members, strict=True):
+            self._add_facet(facet, members.tolist(), columns)
+        for key, synonyms in phrasebook.synonyms.items():
+            named, attribute = catalog.find_facet(key), find_attribute(catalog, key)
+            if named and named.kind == "flag":
+                named, attribute = None, find_attribute(catalog, f"{key}:{named.values[0]}")
+            for synonym in synonyms:
+                if named:
+                    self._term(words(synonym)).facet = named.name
+                elif attribute is not None:
+                    self._term(words(synonym)).synonyms.append(attribute)
+        self._terms.pop((), None)
+
+        self._phrases = Phrases(self._terms.items())
+        self._compounds = {"".join(key): term for key, term in self._terms.items()}
+        self._stems = {part for key in self._terms for part in key}
+        self._speller = Speller(self._words | CUE_WORDS | QUANTITY_WORDS)
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is spelt as the catalogue, the grammar or ordinary English has it."""
+        root = stem(word)
+        return (
+            word in CUE_WORDS
+            or word in QUANTITY_WORDS
+            or word in ORDINARY
+            or root in self._stems
+            or root in self._compounds
+            or not word.isalpha()
+        )
+
+    def repair(self, word: str) -> Phrase:
+        """The words meant by an unknown one: "meatless" is "meat free", "chiken" is "chicken"."""
+        for suffix in ("less", "free"):
+            if word.endswith(suffix) and stem(word[: -len(suffix)]) in self._stems:
+                return word[: -len(suffix)], "free"
+        for prefix in ("non", "un", "not", "no"):
+            if word.startswith(prefix) and stem(word[len(prefix) :]) in self._stems:
+                return ("non", word[len(prefix) :]) if len(word) > len(prefix) + 3 else (word,)
+        return (self._speller.correct(word) or word,)
+
+    def match(self, text: Sequence[str], stems: Sequence[str], at: int) -> tuple[int, Term | None]:
+        """The length and the term of the longest phrase at `at`, however it is spaced."""
+        length, term = self._phrases.match(stems, at)
+        if length < 2 and at + 1 < len(text) and not (is_cue(text[at]) and is_cue(text[at + 1])):
+            joined = self._compounds.get(stem(text[at] + text[at + 1]))
+            if joined and min(len(text[at]), len(text[at + 1])) > 2 and text[at] != "not":
+                return 2, joined
+        if not length and stems[at] in self._compounds:
+            return 1, self._compounds[stems[at]]
+        return length, term
+
+    def wished(self, term: Term, typed: Phrase, offered: Collection[int]) -> list[int]:
+        """What a wish means: one facet's sense, the one on offer or else the one most held."""
+        values = self._values(term, typed)
+        for senses in (values, term.synonyms):
+            if on_offer := [one for one in senses if one in offered]:
+                return self._likeliest(on_offer, senses)
+        senses = values or term.synonyms
+        return self._likeliest(senses, senses) if senses else []
+
+    def ruled_out(self, term: Term, typed: Phrase) -> list[int]:
+        """What a negation means: every sense, since leaving one in would break the promise."""
+        return [*self._values(term, typed), *term.synonyms]
+
+    def facets(self, term: Term) -> set[str]:
+        """The names of the facets that the term's attributes lie in."""
+        return {self._catalog.facet(one).name for one in term.attributes + term.absences}
+
+    def within(self, term: Term, facets: Collection[str]) -> Term:
+        """The term's senses in these facets only."""
+        kept = {one for one in term.attributes if self._catalog.facet(one).name in facets}
+        return Term(
+            {one: phrase for one, phrase in term.values.items() if one in kept},
+            [one for one in term.synonyms if one in kept],
+        )
+
+    def _likeliest(self, among: list[int], senses: list[int]) -> list[int]:
+        facet_of = self._catalog.facet_of
+        best = max(among, key=self._holders.item)
+        return [one for one in senses if facet_of[one] == facet_of[best]]
+
+    def _values(self, term: Term, typed: Phrase) -> list[int]:
+        """Where a facet has both "blue" and "blues", the one that was typed."""
+        facet_of = self._catalog.facet_of
+        exact = {facet_of[one] for one, phrase in term.values.items() if phrase == typed}
+        return [
+            one
+            for one, phrase in term.values.items()
+            if phrase == typed or facet_of[one] not in exact
+        ]
+
+    def _add_facet(self, facet: Facet, members: list[int], columns: Columns) -> None:
+        name = words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", facet.name))
+        if facet.kind == "flag":
+            self._add_value(members[0], name[1:] if name[:1] in (("is",), ("has",)) else name)
+            return
+        self._term(name).facet = facet.name
+        if facet.kind == "range":
+            self._add_column(facet, members, columns)
+            return
+        for attribute, value in zip(members, facet.values, strict=True):
+            self._add_value(attribute, words(value))
+            if "(" in value or "/" in value:
+                for part in value.partition("(")[0].split("/"):
+                    if len(part.strip()) > 2:
+                        self._term(words(part)).synonyms.append(attribute)
+
+    def _add_value(self, attribute: int, phrase: Phrase) -> None:
+        while phrase and CUES.meanings.get(phrase[-1:]) in (",", "?"):
+            phrase = phrase[:-1]
+        self._term(phrase).values[attribute] = phrase
+        if len(phrase) > 1 and phrase[-1] == "free":
+            self._term(phrase[:-1]).absences.append(attribute)
+
+    def _add_column(self, facet: Facet, members: list[int], columns: Columns) -> None:
+        unit = columns.units.get(facet.name)
+        if unit is None or columns.measuring(unit.measure) != facet.name:
+            return
+        for word, named in MEASURE_NAMES.items():
+            if named.measure == unit.measure:
+                term = self._term((word,))
+                term.facet = term.facet or facet.name
+        third = max(1, len(members) // 3)
+        ends = (members[:third], members[-third:])
+        for phrases, attributes in zip(_ENDS.get(unit.measure, ()), ends, strict=False):
+            for phrase in phrases.split(","):
+                self._term(words(phrase)).synonyms += attributes
+
+    def _term(self, phrase: Phrase) -> Term:
+        phrase = phrase if len(phrase) <= LONGEST_PHRASE else ()
+        self._words.update(phrase)
+        return self._terms[tuple(map(stem, phrase))]
