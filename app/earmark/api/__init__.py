@@ -1,0 +1,1 @@
+"""The HTTP service. It holds no recommendation logic."""
