@@ -29,6 +29,7 @@ from earmark.errors import BundleError
 FORMAT = 1
 MANIFEST = "manifest.json"
 _CHECKPOINT = ".safetensors"
+_LAYOUT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
 
 class _Header(BaseModel):
@@ -54,7 +55,7 @@ class _Manifest(_Header):
 
     def digest(self) -> str:
         fields = self.model_dump(exclude={"checksum"})
-        return _sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
+        return _sha256(orjson.dumps(fields, option=_LAYOUT))
 
     def path(self, folder: Path, part: str) -> Path:
         return folder / part.replace(".", f"-{self.files[part][:12]}.")
@@ -73,7 +74,9 @@ def check_destination(folder: Path) -> None:
     if not os.access(nearest, os.W_OK):
         raise BundleError(f"Cannot write a bundle to {folder}: {nearest} is not writable.")
     if (folder / MANIFEST).exists() and b"earmark-bundle" not in _read_file(folder / MANIFEST):
-        raise BundleError(f"{folder} holds a {MANIFEST} that is not a bundle's. Name another folder.")
+        raise BundleError(
+            f"{folder} holds a {MANIFEST} that is not a bundle's. Name another folder."
+        )
 
 
 def write_bundle(bundle: Bundle, folder: Path) -> Bundle:
@@ -101,8 +104,7 @@ def write_bundle(bundle: Bundle, folder: Path) -> Bundle:
         for part, content in parts.items():
             _write_file(manifest.path(folder, part), content)
             outdated.discard(manifest.path(folder, part))
-        layout = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS
-        _write_file(folder / MANIFEST, orjson.dumps(manifest.model_dump(), option=layout))
+        _write_file(folder / MANIFEST, orjson.dumps(manifest.model_dump(), option=_LAYOUT))
         for path in outdated:
             path.unlink(missing_ok=True)
     except OSError as error:

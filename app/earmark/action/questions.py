@@ -110,7 +110,9 @@ class QuestionScorer:
         marks, columns = np.zeros(len(catalog.attributes)), np.zeros(len(catalog.attributes), int)
         marks[shown], columns[shown] = self._marks[shown], column
         held = catalog.matrix[ranked]
-        cells = columns[held.indices] * len(ranked) + np.arange(len(ranked)).repeat(np.diff(held.indptr))
+        cells = columns[held.indices] * len(ranked) + np.arange(len(ranked)).repeat(
+            np.diff(held.indptr)
+        )
         answers = np.bincount(cells, marks[held.indices], len(facets) * len(ranked))
         answers = answers.astype(np.int64).reshape(len(facets), len(ranked))
 

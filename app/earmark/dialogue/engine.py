@@ -86,7 +86,9 @@ class Engine:
 
     def turn(self, state: State, reply: Reply) -> State:
         """The next turn. Raises RequestError or FinishedError for a reply that does not fit."""
-        understood = self._reader.read(reply.text, _askable(state)) if isinstance(reply, Text) else None
+        understood = (
+            self._reader.read(reply.text, _askable(state)) if isinstance(reply, Text) else None
+        )
         replies = _replies(reply, understood)
         kind = replies[0].type if replies else None
         status, number = state.said["status"], state.said["turn"] + 1
@@ -102,7 +104,10 @@ class Engine:
             said["message"] = self.wording.action(_open_action(said), None)
         elif isinstance(replies[0], Accept):
             item = self._accepted(state, replies[0].item_id)
-            said = {**self._end(number, state.said["turns_left"], "accepted", item), "accepted": item}
+            said = {
+                **self._end(number, state.said["turns_left"], "accepted", item),
+                "accepted": item,
+            }
         elif kind == "quit":
             said = self._end(number, state.said["turns_left"], "quit")
         else:
@@ -152,7 +157,11 @@ class Engine:
             "in_play": in_play,
             "total": int((~self.catalog.hidden).sum()),
             "likeliest": [
-                {"id": self.catalog.items.ids[row], "name": self.catalog.names[row], "probability": p}
+                {
+                    "id": self.catalog.items.ids[row],
+                    "name": self.catalog.names[row],
+                    "probability": p,
+                }
                 for row, p in guesses
             ],
             "reason": "" if action is None else self.wording.reason(action, in_play),
@@ -175,7 +184,10 @@ class Engine:
         recent, trained = history or History()
         user_id = opening.user_id if trained else None
         items, weights = self.histories.history(user_id)
-        added = [(row, 1.0) for row in hearing.find_items(self.catalog, opening.liked_items, "liked_items")]
+        added = [
+            (row, 1.0)
+            for row in hearing.find_items(self.catalog, opening.liked_items, "liked_items")
+        ]
         added += [(row, w) for key, w in recent if (row := self.catalog.items.row(key)) is not None]
         if added:
             rows, more = zip(*added, strict=True)

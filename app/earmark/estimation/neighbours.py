@@ -31,7 +31,9 @@ def nearest_items(interactions: Interactions, count: int, seed: int) -> Tensors:
     items = interactions.item_count
     neighbours = np.repeat(np.arange(items, dtype=np.int32)[:, None], count, axis=1)
     closeness = np.zeros((items, count), np.float32)
-    pairs = np.cumsum(np.bincount(liked.indices, np.minimum(own_length, LONGEST_HISTORY)[kept], items))
+    pairs = np.cumsum(
+        np.bincount(liked.indices, np.minimum(own_length, LONGEST_HISTORY)[kept], items)
+    )
     cuts = np.flatnonzero(np.diff(pairs // _PAIRS_AT_ONCE)) + 1
     for block in np.split(np.arange(items), cuts):
         shared = by_item[block] @ liked

@@ -85,3 +85,14 @@ def summarise(results: Sequence[Result]) -> dict[str, Any]:
         "questions": sum(result.questions for result in results) / count,
         "sr_by_turn": [int((won < turn).sum()) / count for turn in range(1, TURNS + 1)],
     }
+
+
+def describe(figures: dict[str, Any]) -> str:
+    """The figures of `summarise`, as lines for a person."""
+    lines = [f"{figures['conversations']:,} conversations, with 95% intervals"]
+    for key, label, digits in (("sr15", "SR@15", 3), ("at", "AT", 2), ("hdcg", "hDCG", 3)):
+        low, high = figures[f"{key}_interval"]
+        lines.append(
+            f"{label:6}{figures[key]:6.{digits}f}  ({low:.{digits}f} to {high:.{digits}f})"
+        )
+    return "\n".join(lines)

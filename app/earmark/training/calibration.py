@@ -91,7 +91,11 @@ def _newton(pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats) -> F
         shares = np.exp(logits - peak)
         total = shares.sum(axis=1, keepdims=True)
         loss = float(rows @ (np.log(total) + peak)[:, 0] - wanted @ weights)
-        return loss + PULL_TO_START / 2 * float(np.sum((weights - start) ** 2)), loss, shares / total
+        return (
+            loss + PULL_TO_START / 2 * float(np.sum((weights - start) ** 2)),
+            loss,
+            shares / total,
+        )
 
     weights = start
     objective, loss, shares = measure(weights)

@@ -8,29 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch.nn import functional
 
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import Calibration, attribute_shares, pulls
-from earmark.training.job import Settings
+from earmark.training.estimator import EstimatorSettings
 from earmark.training.runtime import start_torch
-
-
-class EmbeddingSettings(Settings):
-    dimensions: int = Field(default=64, ge=1, le=1024)
-    learning_rate: float = Field(default=0.01, gt=0)
-    weight_decay: float = Field(default=0.3, ge=0)
-    hidden_share: float = Field(default=0.4, gt=0, lt=1)
-    """The share of each history that a step hides and predicts."""
-    cold_share: float = Field(default=0.1, ge=0, lt=1)
-    """The share of items that a step knows by their attributes alone, as a new item is known."""
-    dropout: float = Field(default=0.3, ge=0, lt=1)
-    negatives: int = Field(default=2048, ge=1)
-    batch_rows: int = Field(default=4096, ge=1)
-    """About how many interactions a step holds."""
 
 
 class _Table:
@@ -64,7 +49,7 @@ class EmbeddingTrainer:
         self,
         catalog: Catalog,
         interactions: Interactions,
-        settings: EmbeddingSettings,
+        settings: EstimatorSettings,
         seed: int,
         device: str,
     ) -> None:
@@ -78,7 +63,9 @@ class EmbeddingTrainer:
         self._cumulative = np.cumsum(self._proposal)
 
         def table(rows: int, used: Floats) -> _Table:
-            values = 0.02 * torch.randn(rows, settings.dimensions + 1) * torch.tensor(used > 0)[:, None]
+            values = (
+                0.02 * torch.randn(rows, settings.dimensions + 1) * torch.tensor(used > 0)[:, None]
+            )
             return _Table(values.to(self._device), settings.learning_rate, settings.weight_decay)
 
         self._items = table(len(catalog), self._counts)
@@ -121,7 +108,9 @@ class EmbeddingTrainer:
         # Each item joins the negatives with a known chance, by which its term is then divided.
         draws = self._random.random(settings.negatives) * self._cumulative[-1]
         negatives = np.unique(np.searchsorted(self._cumulative, draws, side="right"))
-        chance = -np.expm1(settings.negatives * np.log1p(-self._proposal[negatives].clip(max=0.999)))
+        chance = -np.expm1(
+            settings.negatives * np.log1p(-self._proposal[negatives].clip(max=0.999))
+        )
         rows, place = np.unique(np.concatenate([liked.indices, negatives]), return_inverse=True)
         liked_at, negative_at = place[: liked.nnz], place[liked.nnz :]
         embedded = self._embed(rows)

@@ -1,0 +1,126 @@
+"""Training the default strategy: the FM, the online step's size, then the policy."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+from scipy.special import logsumexp
+
+from earmark.action.policy import ready_policy
+from earmark.arrays import Tensors, largest
+from earmark.catalog.catalog import Catalog
+from earmark.catalog.interactions import Interactions
+from earmark.dialogue.bundle import Bundle
+from earmark.dialogue.strategies import DEFAULT, Model
+from earmark.estimation.fm import FactorizationMachine
+from earmark.reflection.online import rejection_step
+from earmark.simulation.conversations import simulate
+from earmark.simulation.metrics import mean_interval
+from earmark.simulation.user import MIXED, SimulatedUser, users_for
+from earmark.training.estimator import EstimatorSettings, finish_fm, validated_fm
+from earmark.training.job import Job
+
+STEP_SIZES = (0.01, 0.03, 0.1, 0.3, 1.0)
+STEP_ROWS = 500
+"""How many validation rows choose among them."""
+POLICY_BATCH = 500
+POLICY_RATE = 3e-4
+FULL_EFFORT_ITEMS = 8000
+"""A turn costs more in a larger catalogue, so past this the default conversations are fewer."""
+
+
+class DefaultSettings(EstimatorSettings):
+    step_size: float | None = Field(default=None, gt=0)
+    """Of the online step. By default it is chosen on validation rows."""
+    conversations: int | None = Field(default=None, ge=0)
+    """How many the policy learns from, after the ready-trained start."""
+
+
+def train(job: Job) -> Model:
+    settings = job.settings(DefaultSettings)
+    learn, valid = job.split()
+    estimate = validated_fm(job, settings, learn, valid)
+    step_size = settings.step_size or choose_step_size(job.catalog, estimate.tensors, learn, valid)
+    model = Model(
+        checkpoints={"fm": estimate.tensors, "policy": ready_policy()},
+        settings={"questions": job.questions, "step_size": step_size},
+    )
+    effort = min(1.0, FULL_EFFORT_ITEMS / len(job.catalog))
+    conversations = settings.conversations
+    if conversations is None:
+        conversations = round(min(len(valid), 5000) * effort)
+    policy, saved = model.checkpoints["policy"], None
+    if len(valid) and conversations >= POLICY_BATCH:
+        policy, saved = _tune_policy(
+            job, Bundle(DEFAULT, model, job.catalog, learn), valid, conversations
+        )
+    return replace(
+        model,
+        checkpoints={"fm": finish_fm(job, settings, estimate), "policy": policy},
+        summary={
+            "validation_loss": estimate.loss,
+            "fm_steps": estimate.steps,
+            "turns_saved_by_tuning": saved,
+        },
+    )
+
+
+def choose_step_size(
+    catalog: Catalog, tensors: Tensors, learn: Interactions, valid: Interactions
+) -> float:
+    """The size under which a validation row is likeliest after its user rejects a first list."""
+    fm = FactorizationMachine(catalog, tensors)
+    random = np.random.default_rng(0)
+    losses = np.zeros(len(STEP_SIZES))
+    for row in random.permutation(len(valid))[:STEP_ROWS]:
+        target = valid.item_rows.item(row)
+        if not len(held := catalog.held_by(target)):
+            continue
+        history, weights = learn.history(valid.users.ids[valid.user_rows[row]])
+        taste, pool = fm.taste(history, weights), catalog.holders(random.choice(held))
+        logits = fm.logits(taste)[pool]
+        shown = largest(logits, 10)
+        if target in pool[shown]:
+            continue
+        logits[shown] = -np.inf
+        # The step is linear in its size, and the logits are linear in the vector.
+        stepped = rejection_step(fm, taste.vector, history, pool[shown].tolist(), 1.0)
+        shift = fm.logits(taste._replace(vector=stepped))[pool] - logits
+        after = logits + np.outer(STEP_SIZES, np.nan_to_num(shift, posinf=0))
+        losses += logsumexp(after, axis=1) - after[:, np.flatnonzero(pool == target)[0]]
+    return STEP_SIZES[losses.argmin()]
+
+
+def _tune_policy(
+    job: Job, bundle: Bundle, valid: Interactions, conversations: int
+) -> tuple[Tensors, float]:
+    """The policy after learning on this catalogue, if that beats the ready one on the same users."""
+    from earmark.action.policy import Network
+    from earmark.dialogue.strategies.default import Earmark
+    from earmark.training.reinforcement import PolicyTrainer, cost
+
+    def users(count: int, seed: int, max_options: int) -> list[SimulatedUser]:
+        return list(
+            users_for(job.catalog, valid, MIXED, max_options=max_options, limit=count, seed=seed)
+        )
+
+    ready, engine = bundle.model.checkpoints["policy"], bundle.engine()
+    assert isinstance(engine.strategy, Earmark)
+    trainer = PolicyTrainer(ready, job.seed, POLICY_RATE)
+    batches = range(1, conversations // POLICY_BATCH + 1)
+    for batch in job.progress.track(batches, "Learning when to recommend"):
+        # Clients differ in how many options they show.
+        some = users(POLICY_BATCH, job.seed + batch, 12 if batch % 2 else 1000)
+        trainer.improve(trainer.play(engine, some))
+
+    costs = []
+    for policy in job.progress.track((ready, trainer.tensors()), "Comparing policies"):
+        engine.strategy.policy = Network(policy)
+        results = simulate(engine, users(conversations // 4, job.seed, 12))
+        costs.append(np.array([cost(result) for result in results]))
+    saved = mean_interval(costs[0] - costs[1])[0]
+    kept = "tuned" if saved > 0 else "ready-trained"
+    job.progress.note(
+        f"On validation rows, tuning the policy saves {saved:.3f} turns: keeping the {kept} one."
+    )
+    return trainer.tensors() if saved > 0 else ready, saved
