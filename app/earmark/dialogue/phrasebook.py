@@ -44,7 +44,7 @@ class Phrasebook(BaseModel):
         """TOML reads an unquoted `ask.cuisine` as a table `ask` that holds `cuisine`."""
         if not isinstance(wording, dict):
             return wording
-        flat = {}
+        flat: dict[str, Any] = {}
         for name, value in wording.items():
             if isinstance(value, dict):
                 flat |= {f"{name}.{scope}": text for scope, text in value.items()}

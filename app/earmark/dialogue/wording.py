@@ -8,10 +8,11 @@ from typing import Literal
 
 import numpy as np
 
-from earmark.catalog.catalog import Catalog, folded
+from earmark.catalog.catalog import Catalog, Facet, folded
 from earmark.dialogue.actions import Action, Choose, Item, Recommend, offered
 from earmark.dialogue.phrasebook import DEFAULTS, Phrasebook, find_attribute
 from earmark.dialogue.requests import Accept, Bounds, Pick, Plain, Structured, Understanding
+from earmark.reflection.evidence import by_facet
 
 Ending = Literal["accepted", "quit", "out_of_turns", "out_of_items"]
 
@@ -152,17 +153,38 @@ class Wording:
             name = reply.item_id if row is None else self._catalog.names[row]
             return [self._say("said_accept", name=name)]
         if isinstance(reply, Pick):
-            return self._each("said_want", reply.attributes) or [self._fixed["said_none"]]
-        forgotten = [self._say("said_forget", label=self.label(key)) for key in reply.forget]
+            return self._wishes(reply.attributes) or [self._fixed["said_none"]]
         return [
-            *self._each("said_want", reply.want),
-            *self._each("said_avoid", reply.avoid),
+            *self._wishes(reply.want),
+            *(self._about("said_avoid", key, label=self.label(key)) for key in reply.avoid),
             *(self._bounds(column, bounds) for column, bounds in reply.ranges.items()),
-            *forgotten,
+            *self._forgotten(reply.forget),
         ]
 
-    def _each(self, family: str, ids: list[str]) -> list[str]:
-        return [self._about(family, key, label=self.label(key)) for key in ids]
+    def _wishes(self, ids: list[str]) -> list[str]:
+        """Where an item holds one value, several wishes are alternatives."""
+        parts = []
+        for facet, keys in self._by_facet(ids).items():
+            each = [self._about("said_want", key, label=self.label(key)) for key in keys]
+            parts += each if facet.kind == "multi" else [self._listed(each, "or")]
+        return parts
+
+    def _forgotten(self, ids: list[str]) -> list[str]:
+        parts = []
+        for facet, keys in self._by_facet(ids).items():
+            if len(keys) == len(facet.values) > 1:
+                parts.append(self._say("said_unbounded", facet=_spoken(facet.name)))
+            else:
+                parts += [self._say("said_forget", label=self.label(key)) for key in keys]
+        return parts
+
+    def _by_facet(self, ids: list[str]) -> dict[Facet, list[str]]:
+        catalog = self._catalog
+        groups = by_facet(catalog, catalog.attributes.rows(ids))
+        return {
+            catalog.facet(group[0]): [catalog.attributes.ids[one] for one in group]
+            for group in groups
+        }
 
     def _bounds(self, column: str, bounds: Bounds) -> str:
         if bounds.min is None and bounds.max is None:
@@ -178,7 +200,7 @@ class Wording:
                 if number is not None:
                     # Bounds are inclusive, so "under 20" is stored as the float just below 20.
                     beyond = math.nextafter(number, outward)
-                    is_strict = number != 0 and len(repr(beyond)) < len(repr(number))
+                    is_strict = len(repr(beyond)) < len(repr(number))
                     name, shown = (strict, beyond) if is_strict else (inclusive, number)
                     limits.append(self._say(name, number=_figure(shown)))
         template = self._scoped.get(("said_bounds", column), self._templates["said_bounds"])
@@ -250,4 +272,4 @@ def _spoken(facet: str) -> str:
 
 
 def _figure(number: float) -> str:
-    return f"{number:.12g}"
+    return f"{number or 0:.12g}"

@@ -11,6 +11,7 @@ ANSWERS = ("yes", "no", "none", "more", "skip", "results", "undo", "quit", "all"
 _OPENERS = (*NEGATORS, "no", "want", "person", "it", "they", "for")
 """After a target, these begin a new clause even without a comma."""
 _AFTER_ANSWER = (*LINKS, *NEGATORS, *ANSWERS, "person", "it", "they", "want", "indifferent", "some")
+_NEUTRAL = {*TARGETS, "facet", "filler", "unknown", "any", "verb", "for", "some"}
 _REFUSING = {"no", "none", "neither", "skip", "pass", "stop", "quit", "cancel"}
 
 
@@ -21,6 +22,10 @@ class Clause:
     pieces: list[Piece] = field(default_factory=list)
     targets: list[Piece] = field(default_factory=list)
     kinds: set[str] = field(default_factory=set)
+    facets: set[str] = field(default_factory=set)
+    """The facets that its values may lie in."""
+    is_bare: bool = True
+    """Whether it shows no attitude of its own, like each later part of a list."""
     is_question: bool = False
     is_spent: bool = False
     """True when it only told the attitude to the clause before, as in "mushrooms? yuck"."""
@@ -28,6 +33,8 @@ class Clause:
     def add(self, piece: Piece) -> None:
         self.pieces.append(piece)
         self.kinds.add(piece.kind)
+        self.facets |= piece.facets
+        self.is_bare &= piece.kind in _NEUTRAL and piece.words != ("something",)
         if piece.kind in TARGETS:
             self.targets.append(piece)
 
@@ -37,23 +44,13 @@ class Clause:
     def of(self, *kinds: str) -> list[Piece]:
         return [piece for piece in self.pieces if piece.kind in kinds]
 
-    @property
-    def is_bare(self) -> bool:
-        """Whether it shows no attitude of its own, like each later part of a list."""
-        return self.kinds <= {
-            *TARGETS,
-            "facet",
-            "filler",
-            "unknown",
-            "any",
-            "verb",
-            "for",
-            "some",
-        } and not any(piece.words == ("something",) for piece in self.pieces)
+    def says(self, word: str) -> bool:
+        return any(word in piece.words for piece in self.pieces)
 
-    @property
-    def facets(self) -> set[str]:
-        return {facet for target in self.targets for facet in target.facets}
+    def count_as(self, kind: str) -> None:
+        """Note an attitude that only the neighbouring clause shows."""
+        self.kinds.add(kind)
+        self.is_bare = False
 
 
 def split(pieces: list[Piece]) -> list[Clause]:
@@ -63,6 +60,11 @@ def split(pieces: list[Piece]) -> list[Clause]:
         clause = clauses[-1]
         before = clause.pieces[-1] if clause.pieces else None
         after = pieces[at + 1] if at + 1 < len(pieces) else None
+        if piece.kind == "example" or piece.words == ("like",):
+            # Examples share the attitude to what they illustrate: "no meat, like pork".
+            illustrated = clause if clause.pieces or len(clauses) == 1 else clauses[-2]
+            if illustrated.targets and not clause.has("fine", "indifferent"):
+                piece.kind = "or"
         _settle(piece, clause, before, after)
         if piece.kind in LINKS:
             clause.is_question |= piece.kind == "?"
@@ -95,6 +97,10 @@ def _settle(piece: Piece, clause: Clause, before: Piece | None, after: Piece | N
         alone = after is None or after.kind in _AFTER_ANSWER or polite
         if not alone or (after and after.kind == "some" and piece.kind != "no"):
             piece.kind = "not"
+    elif piece.kind == "no" and "not" in piece.words and after is not None:
+        piece.kind = "no" if after.kind in _AFTER_ANSWER else "not"  # "not really spicy"
+    elif piece.quantity and piece.words == ("0",) and after and after.kind == "value":
+        piece.kind = "not"
     elif piece.kind == "more" and piece.words[0] in ("more", "another") and not ends:
         piece.kind = "filler" if after and after.kind in TARGETS else "more"
     elif piece.kind == "too":
@@ -103,5 +109,7 @@ def _settle(piece: Piece, clause: Clause, before: Piece | None, after: Piece | N
         piece.kind = "unknown" if piece.words == ("free",) else "dislike"
     elif piece.kind == "fine" and not (ends or clause.pieces) and piece.words[0] in ("ok", "okay"):
         piece.kind = "fine" if after and after.words == ("with",) else "filler"
-    elif piece.words == ("like",) and not clause.has("person", "verb", "they", *NEGATORS):
-        piece.kind = "similar"
+    elif piece.kind == "example":
+        piece.kind = "filler"
+    elif piece.kind == "want" and piece.words == ("like",):
+        piece.kind = "want" if clause.has("person", "verb", "they", *NEGATORS) else "similar"

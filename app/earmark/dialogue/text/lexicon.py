@@ -56,7 +56,8 @@ class Lexicon:
         for key, synonyms in phrasebook.synonyms.items():
             named, attribute = catalog.find_facet(key), find_attribute(catalog, key)
             if named and named.kind == "flag":
-                named, attribute = None, find_attribute(catalog, f"{key}:{named.values[0]}")
+                attribute = find_attribute(catalog, f"{key}:{named.values[0]}")
+                named = None
             for synonym in synonyms:
                 if named:
                     self._term(words(synonym)).facet = named.name
@@ -65,7 +66,7 @@ class Lexicon:
         self._terms.pop((), None)
 
         self._phrases = Phrases(self._terms.items())
-        self._compounds = {"".join(key): term for key, term in self._terms.items()}
+        self._compounds = {stem("".join(key)): term for key, term in self._terms.items()}
         self._stems = {part for key in self._terms for part in key}
         self._speller = Speller(self._words | CUE_WORDS | QUANTITY_WORDS)
 
@@ -173,7 +174,7 @@ class Lexicon:
             if named.measure == unit.measure:
                 term = self._term((word,))
                 term.facet = term.facet or facet.name
-        third = max(1, len(members) // 3)
+        third = max(1, round(len(members) / 3))
         ends = (members[:third], members[-third:])
         for phrases, attributes in zip(_ENDS.get(unit.measure, ()), ends, strict=False):
             for phrase in phrases.split(","):

@@ -11,6 +11,9 @@ from earmark.dialogue.text.tokens import Token, stem, tokenize
 
 Stance = Literal["wish", "avoid", "forget", "doubt"]
 
+MOST_TOKENS = 350
+"""More words and signs than the longest text allowed holds, if it is prose."""
+
 TARGETS = ("value", "item", "quantity")
 """The kinds of piece that a person can want or refuse."""
 
@@ -25,37 +28,60 @@ class Piece:
     term: Term | None = None
     facets: set[str] = field(default_factory=set)
     """The facets that a value may lie in."""
-    item: int | None = None
+    item: int = -1
+    """An item's position in the list."""
     quantity: Quantity | None = None
     stance: Stance = "doubt"
+
+    @property
+    def facet(self) -> str | None:
+        """The facet that this piece is the name of."""
+        return self.term.facet if self.term and self.kind == "facet" else None
 
 
 def scan(text: str, lexicon: Lexicon, shown: Shown) -> list[Piece]:
     """Cut a text into pieces, taking the longest reading at each place."""
-    scanner = _Scanner(text, lexicon, shown)
+    tokens = tokenize(text)
+    if len(tokens) > MOST_TOKENS:
+        return []
+    scanner = _Scanner(text, tokens, lexicon, shown)
     pieces: list[Piece] = []
     at = 0
     while at < len(scanner.words):
         pieces.append(scanner.piece(at, pieces[-3:]))
         at += len(pieces[-1].words)
+    if not shown.is_numeric:
+        _number_the_list(pieces, shown)
+    if shown.kind == "opening" and pieces and pieces[0].kind == "no":
+        pieces[0].kind = "not"  # There is no question yet for it to answer.
     return pieces
 
 
+def _number_the_list(pieces: list[Piece], shown: Shown) -> None:
+    """Take a plain whole number for a place in the list."""
+    for at, piece in enumerate(pieces):
+        quantity = piece.quantity
+        if quantity and not (quantity.comparison or quantity.unit or quantity.number % 1):
+            beside = {each.kind for each in pieces[max(0, at - 1) : at + 2]}
+            if quantity.number > 0 and not beside & {"facet", "unknown", "for"}:
+                _point(piece, int(quantity.number), shown)
+
+
 class _Scanner:
-    def __init__(self, text: str, lexicon: Lexicon, shown: Shown) -> None:
+    def __init__(self, text: str, tokens: list[Token], lexicon: Lexicon, shown: Shown) -> None:
         self._text, self._lexicon, self._shown = text, lexicon, shown
-        self._tokens = self._repaired(tokenize(text))
+        self._tokens = self._repaired(tokens)
         self.words = [token.word for token in self._tokens]
         self._stems = [stem(word) for word in self.words]
 
     def piece(self, at: int, before: list[Piece]) -> Piece:
         """The longest piece at `at`. Among equals, the earlier in `readings`."""
         length, cue = CUES.match(self.words, at)
-        cued = self._cut(cue, at, length) if cue else None
-        named, certain = self._named(at, before)
+        named = self._named(at, before)
         readings = [
             self._item(at, named),
-            *((named, cued) if certain else (cued, named)),
+            named,
+            self._cut("filler" if cue == "spare" else cue, at, length) if cue else None,
             self._quantity(at),
             self._ordinal(at),
             self._cut("unknown", at, 1),
@@ -74,45 +100,57 @@ class _Scanner:
             for word in repairs.get(token.word, (token.word,))
         ]
 
-    def _named(self, at: int, before: list[Piece]) -> tuple[Piece | None, bool]:
-        """A value or a facet of the catalogue, and whether its context vouches for it."""
+    def _named(self, at: int, before: list[Piece]) -> Piece | None:
+        """A value or a facet of the catalogue."""
         length, term = self._lexicon.match(self.words, self._stems, at)
         if term is None:
-            return None, False
+            return None
         piece = self._cut("value", at, length)
-        beside = [each.term.facet for each in before[-2:] if each.kind == "facet" and each.term]
-        if before and before[-1].kind not in ("facet", "filler", "verb"):
-            beside = []
-        if at + length < len(self.words):
-            following = self._lexicon.match(self.words, self._stems, at + length)[1]
-            beside += [following.facet] if following else []
         facets = self._lexicon.facets(term)
-        stated = facets.intersection(beside)
-        if len(before) > 1 and before[-1].kind == "or" and before[-2].kind == "value":
-            vouched = bool(facets & before[-2].facets)
-        else:
-            vouched = bool(stated)
-
-        # "M", "42" or a tag called "love" is a value only where its facet is in the air.
-        typed = self._text[piece.start : piece.end]
-        is_grammar = all(map(is_cue, piece.words))
-        is_slight = (len(typed) < 3 and not (typed.isupper() and len(typed) > 1)) or typed.isdigit()
-        if is_grammar and not (stated and (length > 1 or typed[0].isupper())):
-            facets = set()
-        if is_slight and not (vouched or facets & self._shown.facets):
-            facets = set()
-
-        if facets and not (term.facet and not term.values and term.facet in beside):
+        stated = facets.intersection(self._facets_beside(at + length, before))
+        if self._is_place(piece, term):
+            return None
+        if facets and self._is_meant(piece, facets, bool(stated), before):
             piece.term = self._lexicon.within(term, stated) if stated and term.attributes else term
             piece.facets = stated or facets
-            return piece, is_grammar
-        if term.facet:
+            return piece
+        if term.facet and CUES.meanings.get(piece.words, "spare") == "spare":
             piece.kind, piece.term = "facet", term
-            return piece, False
-        return None, False
+            return piece
+        return None
+
+    def _is_place(self, piece: Piece, term: Term) -> bool:
+        """Before a list, "the second" points at it, even in a catalogue with a tag "seconds"."""
+        rest = tuple(word for word in piece.words if not is_cue(word))
+        is_ordinal = rest in ORDINALS.meanings and self._shown.place(1) is not None
+        return is_ordinal and set(term.attributes).isdisjoint(self._shown.options)
+
+    def _facets_beside(self, end: int, before: list[Piece]) -> list[str | None]:
+        """The facets named next to a value: "size M", "size is M", "M size"."""
+        linked = before and before[-1].kind in ("facet", "filler", "verb")
+        terms = [piece.term for piece in before[-2:] if linked and piece.kind == "facet"]
+        if end < len(self.words):
+            terms.append(self._lexicon.match(self.words, self._stems, end)[1])
+        return [term.facet for term in terms if term]
+
+    def _is_meant(self, piece: Piece, facets: set[str], stated: bool, before: list[Piece]) -> bool:
+        """Whether words are meant as a value. "M", "42" or a tag "love" needs its facet near."""
+        typed = self._text[piece.start : piece.end]
+        kinds = [each.kind for each in before[-2:]]
+        cue = CUES.meanings.get(piece.words)
+        if cue == "spare":
+            return stated or kinds[-1:] != ["value"]  # "Rock music" asks for rock.
+        if cue or all(map(is_cue, piece.words)):
+            return stated and (cue in (None, "doubt", "good") or typed.isupper())
+        if typed.isdigit() or (len(typed) < 3 and typed.isascii()):
+            listed = kinds == ["value", "or"] and bool(facets & before[-2].facets)
+            is_code = len(typed) > 1 and typed.isupper()
+            is_year = len(typed) == 4
+            return stated or listed or is_code or is_year or bool(facets & self._shown.facets)
+        return True
 
     def _item(self, at: int, named: Piece | None) -> Piece | None:
-        """A shown item. Part of a name yields to an attribute: "pizza" is not "Margherita pizza"."""
+        """A shown item. Part of a name yields to a value: "pizza" is not "Margherita pizza"."""
         if not self._shown.items:
             return None
         length, item, whole = self._shown.match(self.words, self._stems, at)
@@ -137,7 +175,7 @@ class _Scanner:
         if ordinal is None:
             return None
         piece = self._cut("unknown", at, length)
-        point(piece, ordinal, self._shown)
+        _point(piece, ordinal, self._shown)
         return piece
 
     def _cut(self, kind: str, at: int, length: int) -> Piece:
@@ -145,7 +183,7 @@ class _Scanner:
         return Piece(kind, tuple(self.words[at : at + length]), start, end)
 
 
-def point(piece: Piece, ordinal: int, shown: Shown) -> None:
+def _point(piece: Piece, ordinal: int, shown: Shown) -> None:
     """Make the piece stand for the item or the option at that place, if there is one."""
     place = shown.place(ordinal)
     if place is not None and shown.items:

@@ -63,6 +63,7 @@ _NUMBERS = {
 _MULTIPLES = {"hundred": 100, "thousand": 1000, "k": 1000, "grand": 1000, "million": 10**6}
 _BETWEEN = ("between", "from")
 QUANTITY_WORDS = frozenset([*UNITS, *_NUMBERS, *_MULTIPLES, *_BETWEEN, "half"])
+_OPENERS = QUANTITY_WORDS | {"a", "an", "minus"}
 
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,])[0-9]{3}((?P=mark)[0-9]{3})*([.,][0-9]+)?")
 _DECIMAL = re.compile(r"[0-9]{0,15}([.,][0-9]{1,15})?")
@@ -98,6 +99,8 @@ class Quantity:
 def read_quantity(text: Sequence[str], start: int) -> tuple[int, Quantity | None]:
     """The length and the meaning of the quantity that starts at `start`; or (0, None)."""
     length, comparison = COMPARISONS.match(text, start)
+    if not length and text[start].isalpha() and text[start] not in _OPENERS:
+        return 0, None
     at = start + length
     while length and _word(text, at) in ("is", "of", "about", "around", ":") and at < start + 6:
         at += 1

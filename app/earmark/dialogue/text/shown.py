@@ -37,6 +37,7 @@ class Shown:
         self.options = catalog.attributes.rows(offered(action)) if action else []
         self.facets = {catalog.facet(one).name for one in self.options}
         self.facet = next(iter(self.facets)) if len(self.facets) == 1 else None
+        self.is_numeric = self.facet in catalog.numbers
         self.items = action["items"] if action and action["type"] == "recommend" else []
 
     def place(self, ordinal: int) -> int | None:
@@ -53,7 +54,7 @@ class Shown:
         return word if stem(word) in self._holders else self._speller.correct(word)
 
     def match(self, text: Sequence[str], stems: Sequence[str], at: int) -> tuple[int, int, bool]:
-        """The longest run at `at` that names one item: its length, the item, and whether in full."""
+        """The longest run at `at` that names one item: its length, the item, whether in full."""
         found = (0, 0, False)
         fitting = self._holders.get(stems[at], set())
         end = at + 1

@@ -10,7 +10,10 @@ from earmark.dialogue.text.pieces import Piece, Stance
 
 MOST_UNKNOWN = 2
 """A wish survives this many unknown words in its clause: "a red woolly jumper"."""
+LOOK_AROUND = 8
+"""The clauses on either side that may show whether one is part of a list."""
 
+_EXCEPTIONS = ("except", "excepting", "besides", "apart", "aside", "other")
 _VERB_ENDINGS = ("ed", "ing", "less")
 _NEGATIVE_BEGINNINGS = ("un", "dis", "anti", "non", "mis")
 
@@ -19,8 +22,11 @@ def judge(clauses: list[Clause], items_shown: int) -> None:
     """Set the stance of every target."""
     for clause in clauses:
         _judge_alone(clause)
+    head_at = 0
     for at in range(1, len(clauses)):
-        _carry_forward(clauses, at)
+        _carry_forward(clauses, head_at, at)
+        if not clauses[at].is_bare or clauses[at].link == "but":
+            head_at = at
     for at in range(1, len(clauses)):
         _carry_back(clauses, at)
     _doubt_complaints(clauses, items_shown)
@@ -49,18 +55,26 @@ def _judge_alone(clause: Clause) -> None:
     elif clause.has("fine") and not clause.has("any", "some", "want"):
         _set(clause.targets, "doubt" if clause.has("unknown") else "forget")
     else:
-        _set(clause.targets, "wish")
+        _set(_preferred(clause), "wish")
+
+
+def _preferred(clause: Clause) -> list[Piece]:
+    """The targets, less the loser in "I prefer chicken to pork"."""
+    if any(piece.words[0].startswith("prefer") for piece in clause.of("want")):
+        for piece in clause.pieces[clause.pieces.index(clause.targets[0]) :]:
+            if piece.words == ("to",):
+                return [target for target in clause.targets if target.start < piece.start]
+    return clause.targets
 
 
 def _one_refusal(clause: Clause, negators: list[Piece]) -> bool:
-    """Whether several negators only stress each other: "yuck I hate", unlike "I don't hate"."""
-    return all(each.kind == "dislike" for each in negators) or (
-        not clause.has("free") and all(each.kind == "dislike" for each in negators[:-1])
-    )
+    """Whether several negators only stress each other: "ugh I hate", unlike "I don't hate"."""
+    stressing = negators if clause.has("free") else negators[:-1]
+    return all(each.kind == "dislike" for each in stressing)
 
 
 def _judge_free(clause: Clause) -> None:
-    """ "A gluten-free cake": only the word before "free" is ruled out."""
+    """In "a gluten-free cake", only the word before "free" is ruled out."""
     freed = [a for a, b in zip(clause.pieces, clause.pieces[1:], strict=False) if b.kind == "free"]
     if _is_safe(clause) and not clause.has("fine"):
         _set(clause.targets, "wish")
@@ -72,13 +86,16 @@ def _judge_negated(clause: Clause, negator: Piece) -> None:
     between = [piece for piece in clause.pieces if negator.end <= piece.start < first.start]
     if first.kind == "quantity" and any(piece.kind == "unknown" for piece in between):
         return  # In "no olives under 20", the "no" is spent on the olives.
+    if negator.kind == "not" and any(each.end <= first.start for each in clause.of("doubt")):
+        return  # "I have never tried lamb."
     if negator.kind == "non":
         _set(rest, "wish" if _is_safe(clause) else "doubt")
         first.stance = "doubt" if between else "avoid"
         return
     values = [target for target in rest if target.kind != "quantity"]
     bounds = [target for target in rest if target.quantity and target.kind == "quantity"]
-    is_list = all(target.facets & first.facets for target in values)
+    run = clause.pieces[clause.pieces.index(first) :][: len(values) + 1]
+    is_list = all(each in run and each.facets & first.facets for each in values)
     is_brief = negator.kind == "not" and not clause.has("want", "verb")
     if any(each.quantity and each.quantity.comparison.startswith(">") for each in bounds):
         return  # "No jackets over 100" rules out neither jackets nor everything over 100.
@@ -125,25 +142,25 @@ def _may_negate(piece: Piece) -> bool:
     return len(word) > 4 and (word.endswith(_VERB_ENDINGS) or word.startswith(_NEGATIVE_BEGINNINGS))
 
 
-def _carry_forward(clauses: list[Clause], at: int) -> None:
-    """Carry an attitude along a list: "no nuts, eggs or dairy"."""
+def _carry_forward(clauses: list[Clause], head_at: int, at: int) -> None:
+    """Carry an attitude from the head of a list along it: "no nuts, eggs or dairy"."""
     before, clause = clauses[at - 1], clauses[at]
     named = [target for target in clause.targets if target.kind != "quantity"]
+    excepts = clause.pieces[0].words[0] in _EXCEPTIONS and clause.link in ("", ",")
+    if excepts and before.targets and before.targets[-1].stance == "avoid":
+        _set([before.targets[-1], *named], "doubt")  # No tell can say "no meat except chicken".
     if not named or clause.has(*NEGATORS, "free", "indifferent", "fine"):
         return
     if clause.link == "but":
         if before.has("any", "indifferent") and clause.is_bare:
             # "Anything but fish"; but "anything spicy but fish" may lack a comma or a word.
             _set(named, "doubt" if before.targets else "avoid")
-            clause.kinds.add("not")
+            clause.count_as("not")
             before.is_spent = not before.targets
         return
     if not clause.is_bare and not (clause.link == "or" and not clause.has("person")):
         return
 
-    head_at = at - 1
-    while head_at and clauses[head_at].is_bare and clauses[head_at].link != "but":
-        head_at -= 1
     head = clauses[head_at]
     if head.has("indifferent") and head.targets and clause.link in ("and", "or"):
         _set(named, head.targets[-1].stance)
@@ -163,9 +180,9 @@ def _after_negation(clauses: list[Clause], head_at: int, at: int) -> Stance | No
     if head.targets and head.targets[-1].kind == "quantity":
         return "doubt" if clause.link == "or" else None
     end = at + 1
-    while end < len(clauses) and end < at + 8 and clauses[end].is_bare:
+    while end < len(clauses) and end < at + LOOK_AROUND and clauses[end].is_bare:
         end += 1
-    run = [each for each in clauses[max(head_at + 1, at - 8) : end] if each.link != "but"]
+    run = [each for each in clauses[max(head_at + 1, at - LOOK_AROUND) : end] if each.link != "but"]
     alike = [each for each in run if each.facets & head.facets]
     if clause.link == "or":
         previous = clauses[at - 1].targets
@@ -177,11 +194,12 @@ def _after_negation(clauses: list[Clause], head_at: int, at: int) -> Stance | No
     if clause in alike:
         # "Not red, blue" asks for blue as often as "no pork, beef" refuses beef.
         is_list = len(alike) > 1 or any(each.link in ("and", "or") for each in run)
-        return "avoid" if is_list else "doubt"
+        is_list |= any(each.says("nor") for each in clauses[end : end + 1])
+        return "avoid" if is_list or head.has("dislike") else "doubt"
     if any(each.pieces[0].start > clause.pieces[0].start for each in alike):
         return "doubt"
     if clause.link == "and":
-        return None if head.of(*NEGATORS)[-1:] and head.pieces[0].words[0] == "not" else "doubt"
+        return None if head.pieces[0].words[0] == "not" else "doubt"  # "not spicy and vegan"
     listing = head.has("dislike", "want", "verb")  # "I hate soup, pork and noodles"
     return "doubt" if listing and len(run) > 1 else None
 
@@ -206,7 +224,7 @@ def _carry_back(clauses: list[Clause], at: int) -> None:
         _set([each for each in subject if each.kind != "quantity" or not clause.link], stance)
         clause.is_spent = stance != "doubt"
         if not clause.targets:
-            clause.kinds.add("doubt")
+            clause.count_as("doubt")
         _set_list(clauses, at - 1, stance, alike=False)
 
 
@@ -255,7 +273,7 @@ def _set_list(clauses: list[Clause], last: int, stance: Stance, *, alike: bool) 
 
 
 def _doubt_complaints(clauses: list[Clause], items_shown: int) -> None:
-    """ "They all have pork" describes what was shown or refused, and is no wish for more of it."""
+    """To describe what was shown or refused, "they all have pork", is no wish for more of it."""
     refusal = False
     for clause in clauses:
         about_one = clause.has("it") and (refusal or items_shown == 1)

@@ -8,7 +8,7 @@ _TOKEN = re.compile(
     r"""
     (?P<number> (?:(?<![\w.])\.)? [0-9]+ (?:[.,][0-9]+)* )
     | (?P<word> w/o\b | w/ | (?:[^\W\d_]|[\u0300-\u036f])+ (?:['’‘`´][^\W\d_]+)* )
-    | (?P<minus> (?<![^\s,(])[-−](?=[^\s-]) )
+    | (?P<minus> (?<![^\s,(])[-−!](?=\w|[$€£]) | != )
     | (?P<hyphen> (?<=[^\W\d])[-‐‑](?=\w) | (?<=\d)-(?=[^\W\d]) )
     | (?P<sign> [<>]= | \.+ | \n | [^\s_'’‘`´"“”«»*\ufe0f\u200b-\u200d\U0001f3fb-\U0001f3ff] )
     """,
@@ -33,6 +33,7 @@ _SPELT_OUT = {
     **dict.fromkeys(("👍", "✅", "👌"), "yes"),
     **{"wont": "will not", "aint": "is not", "dnt": "do not", "nto": "not", "nt": "not"},
     **{"its": "it", "thats": "that", "whats": "what", "lets": "let", "u": "you"},
+    **{"yse": "yes", "skp": "skip"},
     **{"w/o": "without", "w/": "with", "&": "and", "/": "or", "≤": "<=", "≥": ">="},
 }
 
