@@ -1,6 +1,6 @@
 """How well the reader understands the model-labelled phrases in phrase_data/.
 
-    python benchmarks/phrases.py [--half tuning|held-out] [--failures]
+    python benchmarks/phrases.py [--part tuning|held-out|later] [--failures]
 
 A reading is right when its answer is the labelled one, and its wishes, refusals and bounds leave
 the same items as the label's. It is a "negation read as a wish" when it wishes for, picks or
@@ -33,7 +33,11 @@ SOURCES = {
     "dishes": (DEMO / "dishes.csv", DEMO / "phrasebook.toml"),
     "shop": (DATA / "shop.csv", DATA / "shop.toml"),
 }
-HALVES = ("tuning", "held-out")
+PARTS = {
+    "tuning": ("phrases.toml", slice(0, None, 2)),
+    "held-out": ("phrases.toml", slice(1, None, 2)),
+    "later": ("later.toml", slice(None)),
+}
 
 
 @dataclass
@@ -132,14 +136,15 @@ def outcome(catalog: Catalog, action: Action | None, label: Meaning, got: Meanin
     return "right" if whole else "incomplete"
 
 
-def measure(half: str, file: str = "phrases.toml") -> list[tuple[str, str, Meaning, Meaning]]:
-    """The outcome, the text, the label and the reading of each phrase in one half."""
+def measure(part: str) -> list[tuple[str, str, Meaning, Meaning]]:
+    """The outcome, the text, the label and the reading of each phrase in one part."""
+    file, share = PARTS[part]
     catalogs = {name: read_items(items)[0] for name, (items, _) in SOURCES.items()}
     readers = {name: Reader(catalogs[name], read_phrasebook(SOURCES[name][1])) for name in SOURCES}
     groups = tomllib.loads((DATA / file).read_text(encoding="utf-8"))["groups"]
     phrases = [(group, *phrase) for group in groups for phrase in group["phrases"]]
     results = []
-    for group, text, meaning in phrases[HALVES.index(half) :: 2]:
+    for group, text, meaning in phrases[share]:
         catalog = catalogs[group["catalogue"]]
         action = make_action(catalog, group["action"])
         label, got = labelled(meaning, action), read(readers[group["catalogue"]].read(text, action))
@@ -149,18 +154,18 @@ def measure(half: str, file: str = "phrases.toml") -> list[tuple[str, str, Meani
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the reader on labelled phrases.")
-    parser.add_argument("--half", choices=HALVES, help="measure only this half")
+    parser.add_argument("--part", choices=PARTS, help="measure only this part")
     parser.add_argument(
         "--failures", action="store_true", help="list each phrase that is not right"
     )
     options = parser.parse_args()
-    for half in [options.half] if options.half else HALVES:
-        results = measure(half)
+    for part in [options.part] if options.part else PARTS:
+        results = measure(part)
         counts = Counter(result[0] for result in results)
         low, high = binomtest(counts["right"], len(results)).proportion_ci(method="wilson")
         negations = sum(bool(label.avoid) for _, _, label, _ in results)
         print(
-            f"{half}: {counts['right']} of {len(results)} right "
+            f"{part}: {counts['right']} of {len(results)} right "
             f"({counts['right'] / len(results):.1%}, 95% interval {low:.1%} to {high:.1%}), "
             f"{counts['incomplete']} incomplete, {counts['wrong']} wrong; negation read as a wish "
             f"in {counts['negation read as a wish']} of {negations} phrases that rule something out"
