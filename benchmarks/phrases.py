@@ -1,6 +1,6 @@
 """How well the reader understands the model-labelled phrases in phrase_data/.
 
-    python benchmarks/phrases.py [--part tuning|held-out|later] [--failures]
+    python benchmarks/phrases.py [--part NAME] [--failures]
 
 A reading is right when its answer is the labelled one, and its wishes, refusals and bounds leave
 the same items as the label's. It is a "negation read as a wish" when it wishes for, picks or
@@ -36,7 +36,8 @@ SOURCES = {
 PARTS = {
     "tuning": ("phrases.toml", slice(0, None, 2)),
     "held-out": ("phrases.toml", slice(1, None, 2)),
-    "later": ("later.toml", slice(None)),
+    "chatty-tuning": ("chatty_tuning.toml", slice(None)),
+    "chatty-held-out": ("chatty_held_out.toml", slice(None)),
 }
 
 

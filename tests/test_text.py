@@ -83,6 +83,7 @@ def test_the_measure_tells_the_kinds_of_error_apart():
         *("no fish or {}", "allergies: fish, {}", "{} and fish are not for me", "no fish no {}"),
         *("I avoid meat like {}", "no meat, such as {}", "everything but fish and {}"),
         *("{} and gluten free", "as long as there's no {}", "not really {}", "stop showing me {}"),
+        *("{} and fish are out", "I can't eat these: fish, {}", "no way I'm eating {}"),
     ],
 )
 def test_a_negation_rules_out(pattern):
@@ -98,7 +99,9 @@ def test_a_negation_rules_out(pattern):
         *("I want beef removed", "the last thing I want is beef", "a beef alternative", "no, beef"),
         *("if it has beef I won't eat it", "does it have beef?", "I prefer fish to beef"),
         *("I love beef but I am allergic", "beef doesn't agree with me", "no olives, beef"),
-        *("no pork, beef", "I don't want pasta with beef", "no pork with beef", "beef is out"),
+        *("no pork, beef", "I don't want pasta with beef", "no pork with beef", "beef again?"),
+        *("beef and I don't get along", "beef and lamb are evil", "the beef or the lamb upset me"),
+        *("beef, dairy free", "beef, lamb: no", "beef upsets me"),
         *("no soup, they all have beef", "not soup, it has beef"),
     ],
 )
@@ -164,9 +167,12 @@ def test_under_is_strict_and_up_to_is_not():
         (DISHES, "something like sushi", ""),
         (DISHES, "sushi, no wait", ""),
         (DISHES, "none of these, they all have meat", "reject"),
+        (DISHES, "sushi is close but not it", ""),
         (DISHES, "skip", "reject"),
         ("recommend sushi", "yes, but no nuts", "-contains:nuts"),
         ("ask contains:beef", "no beef", "no; -contains:beef"),
+        ("ask cuisine:Thai", "no thanks to beef", "-contains:beef"),
+        ("ask cuisine:Thai", "no way I'm eating beef", "-contains:beef"),
         ("ask contains:beef", "ok, no nuts", "-contains:nuts"),
         ("ask contains:beef", "I don't mind beef", "skip; ?contains:beef"),
         ("ask contains:beef", "undo and no nuts", "undo"),

@@ -34,6 +34,7 @@ class Answering:
         self._said: dict[str, list[Piece]] = defaultdict(list)
         self._chosen: dict[int, list[Piece]] = defaultdict(list)
         self._refused: dict[int, list[Piece]] = defaultdict(list)
+        self._is_undecided = False
 
     def hear_items(self, clause: Clause) -> bool:
         """Take in a clause that names a shown item; False for any other."""
@@ -57,6 +58,7 @@ class Answering:
         elif is_plain and stance == "avoid":
             self._refused[item] += clause.pieces
         else:
+            self._is_undecided = True
             self._ignored += clause.pieces
         return True
 
@@ -114,7 +116,7 @@ class Answering:
             waives = shown.options[0] in telling.forget if shown.options else False
             implied = {"yes": has_picks, "no": refuses, "skip": waives}
             return said | {answer for answer, holds in implied.items() if holds}
-        if refuses or self._chosen:
+        if refuses or self._chosen or self._is_undecided:
             said -= {"no", "skip"}  # "No, not dessert" and "no, the second" leave some standing.
         return said
 

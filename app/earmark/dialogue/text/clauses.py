@@ -97,6 +97,13 @@ def _settle(piece: Piece, clause: Clause, before: Piece | None, after: Piece | N
         alone = after is None or after.kind in _AFTER_ANSWER or polite
         if not alone or (after and after.kind == "some" and piece.kind != "no"):
             piece.kind = "not"
+    elif (
+        piece.kind == "no"
+        and after
+        and not ends
+        and (piece.words[-1] in ("way", "chance") or after.words == ("to",))
+    ):
+        piece.kind = "not"  # "no way I'm eating pork", "no thanks to pork"
     elif piece.kind == "no" and "not" in piece.words and after is not None:
         piece.kind = "no" if after.kind in _AFTER_ANSWER else "not"  # "not really spicy"
     elif piece.quantity and piece.words == ("0",) and after and after.kind == "value":

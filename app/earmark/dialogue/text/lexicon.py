@@ -90,7 +90,7 @@ class Lexicon:
         for prefix in ("non", "un", "not", "no"):
             if word.startswith(prefix) and stem(word[len(prefix) :]) in self._stems:
                 return ("non", word[len(prefix) :]) if len(word) > len(prefix) + 3 else (word,)
-        return (self._speller.correct(word) or word,)
+        return (self._speller.correct(word) or self._speller.correct(stem(word)) or word,)
 
     def match(self, text: Sequence[str], stems: Sequence[str], at: int) -> tuple[int, Term | None]:
         """The length and the term of the longest phrase at `at`, however it is spaced."""

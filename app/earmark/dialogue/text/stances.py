@@ -191,6 +191,8 @@ def _after_negation(clauses: list[Clause], head_at: int, at: int) -> Stance | No
         return "avoid"
     if not refused or clause.link == "for":
         return "doubt"
+    if head.says(":") and (clause in alike or len(run) > 1):
+        return "avoid"
     if clause in alike:
         # "Not red, blue" asks for blue as often as "no pork, beef" refuses beef.
         is_list = len(alike) > 1 or any(each.link in ("and", "or") for each in run)
@@ -209,9 +211,10 @@ def _carry_back(clauses: list[Clause], at: int) -> None:
     before, clause = clauses[at - 1], clauses[at]
     if not before.targets:
         return
-    if clause.targets and clause.has("free", "fine", "indifferent"):
-        if clause.pieces[0] is clause.targets[0] and clause.targets[0].stance != "wish":
-            _set_list(clauses, at, clause.targets[0].stance, alike=clause.has("free"))
+    opening = next((piece for piece in clause.pieces if piece.kind != "filler"), None)
+    if opening and opening.kind == "value" and opening.stance != "wish":
+        # What follows the last part of a list holds for it all: "wool and nylon are itchy".
+        _set_list(clauses, at, opening.stance, alike=clause.has("free"))
         return
     subject = [target for target in before.targets if target.stance == "wish"]
     if not subject:
@@ -235,7 +238,8 @@ def _verdict(before: Clause, clause: Clause) -> Stance | None:
     if clause.targets:
         return "doubt" if predicates and before.is_bare and clause.has(*NEGATORS) else None
     if clause.link in ("and", "or"):
-        return None
+        is_partner = before.is_bare and clause.pieces[0].kind == "person"  # "Gluten and I ..."
+        return "doubt" if is_partner and clause.has(*NEGATORS, "unknown", "doubt") else None
     if clause.has(*NEGATORS, "no"):
         if clause.has("unknown", "facet"):
             # "Pizza without olives" has an object of its own; "pork is not appealing" has none.
@@ -246,8 +250,9 @@ def _verdict(before: Clause, clause: Clause) -> Stance | None:
         is_clear = clause.link == "" or clause.has("no", "dislike") or before.is_question
         points_away = not clause.has("dislike", "person") and clause.has("it", "they")
         return "avoid" if is_clear and not points_away else "doubt"
-    if clause.link == "" and clause.has("unknown", "doubt") and not before.has("want"):
-        return "doubt"  # "Eggs give me a rash."
+    has_gap = clause.has("unknown", "doubt") or before.pieces[-1].kind == "unknown"
+    if clause.link == "" and has_gap and not before.has("want"):
+        return "doubt"  # "Eggs give me hives", "eggs upset me".
     if before.is_bare and (before.is_question or clause.has("it", "they")):
         return "doubt" if clause.has("unknown", "doubt") else None
     return None
@@ -255,8 +260,11 @@ def _verdict(before: Clause, clause: Clause) -> Stance | None:
 
 def _set_list(clauses: list[Clause], last: int, stance: Stance, *, alike: bool) -> None:
     """Give the stance to the earlier parts of the list that ends with `clauses[last]`."""
-    if clauses[last].link not in ("and", "or"):
+    if clauses[last].link not in (",", "and", "or"):
         return
+    if clauses[last].link == ",":
+        # "Nuts, dairy free" may be one list or two remarks.
+        stance, alike = "doubt", True
     for at in range(last - 1, -1, -1):
         clause = clauses[at]
         if not clause.targets:
@@ -267,6 +275,8 @@ def _set_list(clauses: list[Clause], last: int, stance: Stance, *, alike: bool) 
         if alike and not target.facets & clauses[last].targets[0].facets:
             return
         is_part = len(clause.targets) == 1 and not clause.has("want")
+        if clauses[last].link == "," and not (is_part and clause.is_bare):
+            return
         target.stance = stance if is_part else "doubt"
         if not clause.is_bare or clause.link not in (",", "and", "or"):
             return
