@@ -9,7 +9,11 @@ from earmark.errors import EarmarkError
 
 COMMANDS = (
     "train",
+    "serve",
     "evaluate",
+    "chat",
+    "load",
+    "data",
 )
 """Each is a module here, with a function of the same name or a Typer group called `app`."""
 

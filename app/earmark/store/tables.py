@@ -102,22 +102,15 @@ interactions = Table(
     sqlite_autoincrement=True,
 )
 
-erasures = Table(
-    "erasures",
-    metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("user_key", Text, nullable=False),
-    Index("erasures_by_user", "user_key", "id"),
-    sqlite_autoincrement=True,
-)
-
 changes = Table(
     "changes",
     metadata,
-    # 1, 2, 3 without gaps: a writer names the next number, and the primary key settles a race.
+    # What every replica must learn of, numbered 1, 2, 3 in the order of committing.
     Column("id", BigInteger, primary_key=True, autoincrement=False),
-    # "put", "hide" or "delete" for a catalogue edit, or "reload".
+    # "put", "hide" or "delete" for a catalogue edit, "erase" for a user, or "reload".
     Column("kind", Text, nullable=False),
-    Column("body", Text, nullable=False),
+    Column("edit", Text),
+    Column("user_key", Text),
     Column("created_at", Double, nullable=False),
+    _partial("changes_by_user", "user_key", "id", where="user_key IS NOT NULL"),
 )

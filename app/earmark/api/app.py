@@ -1,0 +1,74 @@
+"""Putting the service together."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from threadpoolctl import threadpool_limits
+
+from earmark.api import admin, attributes, health, turns
+from earmark.api.chores import start_chores
+from earmark.api.conversations import Conversations
+from earmark.api.editing import Editor
+from earmark.api.gate import Gate
+from earmark.api.logs import AccessLog
+from earmark.api.models import Models
+from earmark.api.openapi import describe
+from earmark.api.problems import explain
+from earmark.api.settings import DEFAULT_NAME, Settings, read_settings
+from earmark.demo.bundle import demo_bundle
+from earmark.store.database import Database
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    """Open the database and load the bundles. Raises an EarmarkError if either cannot be used."""
+    settings = settings or read_settings()
+    if not settings.model:
+        settings = settings.model_copy(update={"model": {DEFAULT_NAME: demo_bundle()}})
+    database = Database(settings.db)
+    models = Models(settings, database)
+    conversations = Conversations(database, models)
+    log = AccessLog()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        chores = start_chores(settings, database, models)
+        # BLAS threads would only spin on a turn's small products, and could change its sums.
+        with threadpool_limits(1):
+            gc.freeze()  # Otherwise each full collection walks every imported module.
+            yield
+        for chore in chores:
+            chore.cancel()
+        await conversations.close()
+        database.close()
+        log.flush()
+
+    app = FastAPI(
+        title="Earmark",
+        version=version("earmark"),
+        description="Find the item that a person wants in a few turns.",
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+    )
+    app.state.settings = settings
+    app.state.database = database
+    app.state.models = models
+    app.state.conversations = conversations
+    app.state.editor = Editor(database, models)
+    for module in (turns, attributes, admin, health):
+        app.include_router(module.router)
+    app.add_middleware(Gate, settings=settings, log=log)
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    return explain(error, "")

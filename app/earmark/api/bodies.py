@@ -1,0 +1,50 @@
+"""Reading and writing JSON bodies, and describing them in OpenAPI."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+from starlette.responses import Response
+
+from earmark.api.problems import Problem, invalid
+
+MAX_BODY_BYTES = 1 << 20
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+async def read_body(request: Request, kind: type[Body]) -> Body:
+    """The body, with no value converted to another type. An empty one counts as `{}`."""
+    content = b""
+    size = int(request.headers.get("content-length", 0))
+    if size <= MAX_BODY_BYTES:
+        async for chunk in request.stream():
+            content += chunk
+            if (size := len(content)) > MAX_BODY_BYTES:
+                break
+    if size > MAX_BODY_BYTES:
+        raise Problem(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+    try:
+        return kind.model_validate_json(content or b"{}", strict=True)
+    except ValidationError as error:
+        raise invalid(error.errors(include_url=False, include_input=False)) from None
+
+
+def json_response(content: bytes, status: int = 200) -> Response:
+    return Response(content, status, {"Cache-Control": "no-store"}, "application/json")
+
+
+def takes(
+    kind: type[BaseModel], examples: dict[str, Any], *, required: bool = True
+) -> dict[str, Any]:
+    """The `openapi_extra` of a route that calls `read_body`."""
+    content = {
+        "schema": {"$ref": f"#/components/schemas/{kind.__name__}"},
+        "examples": {name: {"value": value} for name, value in examples.items()},
+    }
+    return {"requestBody": {"required": required, "content": {"application/json": content}}}
+
+
+def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route, which `openapi.describe` fills in."""
+    return {status: {} for status in statuses}

@@ -1,0 +1,110 @@
+"""A bundle's engine as of some point in the log of catalogue edits."""
+
+import asyncio
+import logging
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from earmark.api import metrics
+from earmark.catalog.catalog import Catalog
+from earmark.catalog.edits import Edit
+from earmark.dialogue.bundle import Bundle
+from earmark.dialogue.requests import Opening
+from earmark.store.changes import News, fitting, read_news
+from earmark.store.database import Database
+from earmark.store.users import Marks
+
+T = TypeVar("T")
+
+QUICK_SECONDS = 0.003
+"""Work that usually takes less CPU than this runs on the event loop, and the rest in a thread."""
+
+logger = logging.getLogger(__name__)
+_threads = ThreadPoolExecutor(8, "turn")
+
+
+class ChangeLog:
+    """As much of the database's log of changes as this process has read."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.head = self.last_edit = self.last_reload = 0
+        self._edits: list[tuple[int, Edit]] = []
+        with database.reading() as connection:
+            self._add(read_news(connection))
+
+    async def catch_up(self, head: int | None = None) -> None:
+        """Read on to the end, unless the end is known to be `head` and has been read."""
+        if head is None or head > self.head:
+            self._add(await self._database.read(read_news, self.head))
+
+    def edits_after(self, number: int) -> list[tuple[int, Edit]]:
+        return self._edits[bisect_right(self._edits, number, key=itemgetter(0)) :]
+
+    def _add(self, news: News) -> None:
+        self._edits += [one for one in news.edits if one[0] > self.head]
+        self.head = max(self.head, news.head)
+        self.last_edit = self._edits[-1][0] if self._edits else 0
+        self.last_reload = max(self.last_reload, news.reload)
+
+
+class Edition:
+    """An engine, with the edits up to `number`. Making one is slow."""
+
+    def __init__(self, bundle: Bundle, catalog: Catalog, number: int) -> None:
+        self.engine = replace(bundle, catalog=catalog).engine()
+        self.number = number
+        self.engine.open(Opening())  # The first call fills caches, so time the second.
+        began = time.thread_time()
+        self.engine.open(Opening())
+        self._pace = time.thread_time() - began
+
+    async def run(self, work: Callable[..., T], *args: Any, slow: bool = False) -> T:
+        """Do some of the engine's work, in a thread if it would keep other requests waiting."""
+        if slow:
+            return await asyncio.get_running_loop().run_in_executor(_threads, work, *args)
+        if self._pace > QUICK_SECONDS:
+            return await self.run(self._timed, work, args, slow=True)
+        return self._timed(work, args)
+
+    def _timed(self, work: Callable[..., T], args: Sequence[Any]) -> T:
+        began = time.thread_time()
+        result = work(*args)
+        self._pace += 0.05 * (time.thread_time() - began - self._pace)
+        return result
+
+
+class Served:
+    """A bundle in memory, and its latest edition. Making one is slow."""
+
+    def __init__(self, bundle: Bundle, marks: Marks, log: ChangeLog) -> None:
+        self.bundle, self.marks, self._log = bundle, marks, log
+        self.used = time.monotonic()
+        self._rebuilding = asyncio.Lock()
+        self._edition = self._edited(bundle.catalog, marks.changes)
+
+    async def edition(self) -> Edition:
+        """An edition with every edit that this process knows of."""
+        self.used = time.monotonic()
+        wanted = self._log.last_edit
+        if self._edition.number < wanted:
+            async with self._rebuilding:
+                if (old := self._edition).number < wanted:
+                    with metrics.REBUILD.time():
+                        new = await asyncio.to_thread(self._edited, old.engine.catalog, old.number)
+                    self.adopt(new)
+        return self._edition
+
+    def adopt(self, edition: Edition) -> None:
+        if edition.number > self._edition.number:
+            self._edition = edition
+
+    def _edited(self, catalog: Catalog, after: int) -> Edition:
+        edits = self._log.edits_after(after)
+        catalog = fitting(catalog, [edit for _, edit in edits], logger.warning)
+        return Edition(self.bundle, catalog, edits[-1][0] if edits else after)

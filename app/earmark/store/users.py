@@ -1,0 +1,85 @@
+"""Users' live interactions, their histories at an opening, and erasure."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
+
+from earmark.dialogue.engine import History
+from earmark.store import changes as log
+from earmark.store.tables import changes, interactions, sessions
+
+MOST_RECENT = 5000
+"""How many of a user's latest interactions count until training takes them in."""
+
+
+class Marks(NamedTuple):
+    """How far training read a database. The bundle holds everything up to these numbers."""
+
+    changes: int = 0
+    interactions: int = 0
+
+    @classmethod
+    def of(cls, origin: Mapping[str, Any], database_id: str) -> "Marks":
+        """The marks in a bundle's `origin`, which mean nothing to another database."""
+        if origin.get("database") != database_id:
+            return cls()
+        return cls(origin["changes"], origin["interactions"])
+
+    def origin(self, database_id: str) -> dict[str, Any]:
+        return {"database": database_id, **self._asdict()}
+
+
+class Liking(NamedTuple):
+    user_key: str | None
+    user_id: str | None
+    item_id: str
+    weight: float = 1.0
+
+
+_RECENT = (
+    select(interactions.c.item_id, interactions.c.weight)
+    .where(interactions.c.user_key == bindparam("user"), interactions.c.id > bindparam("after"))
+    .order_by(interactions.c.id.desc())
+    .limit(MOST_RECENT)
+)
+_ERASED = select(changes.c.id).where(
+    changes.c.user_key == bindparam("user"), changes.c.id > bindparam("after")
+)
+
+
+def read_history(connection: Connection, user_key: str, marks: Marks) -> History:
+    """What a bundle with these marks does not know of the user."""
+    weights: dict[str, float] = {}
+    for item_id, weight in connection.execute(
+        _RECENT, {"user": user_key, "after": marks.interactions}
+    ):
+        weights[item_id] = weights.get(item_id, 0.0) + weight
+    erased = connection.execute(_ERASED, {"user": user_key, "after": marks.changes}).first()
+    return History(list(weights.items()), trained=erased is None)
+
+
+def add_likings(connection: Connection, likings: Sequence[Liking]) -> None:
+    shared = {"source": "posted", "created_at": time.time()}
+    connection.execute(insert(interactions), [one._asdict() | shared for one in likings])
+
+
+def erase_user(connection: Connection, user_key: str) -> tuple[int, int]:
+    """Delete a user's sessions and interactions. Returns how many there were of each."""
+    log.append(connection, "erase", user_key=user_key)
+    # Sessions go first: that waits for an acceptance in flight, whose interaction then goes too.
+    ended = connection.execute(delete(sessions).where(sessions.c.user_key == user_key))
+    liked = connection.execute(delete(interactions).where(interactions.c.user_key == user_key))
+    return ended.rowcount, liked.rowcount
+
+
+def read_marks(connection: Connection) -> Marks:
+    """Numbers such that every row up to them is committed, and every later row lies above."""
+    if connection.dialect.name == "postgresql":
+        # A sequence's numbers can commit out of order, so wait for the inserts in flight.
+        connection.exec_driver_sql("LOCK TABLE interactions IN SHARE MODE")
+    last = connection.execute(select(func.max(interactions.c.id))).scalar()
+    marks = Marks(log.read_head(connection), last or 0)
+    connection.rollback()
+    return marks
