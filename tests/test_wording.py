@@ -160,3 +160,9 @@ def test_a_key_that_the_catalogue_lacks_is_an_error(book):
 
 def test_an_operator_may_copy_every_default():
     assert Phrasebook(wording=DEFAULTS).wording == DEFAULTS
+
+
+def test_the_welcome_has_the_operators_words_and_the_catalogues_examples():
+    welcome = Wording(CATALOG, Phrasebook(wording={"title": "All for $$5"})).welcome()
+    assert welcome["title"] == "All for $5"
+    assert welcome["examples"] == "“jazz”, “no size S” or “price under 20”"

@@ -41,6 +41,11 @@ class Wording:
         self._questions: dict[str, str] = {}
         self._choices: dict[str, str] = {}
 
+    def welcome(self) -> dict[str, str]:
+        """What a chat page shows before the first turn."""
+        texts = {name: self._fixed[name] for name in ("title", "greeting", "footer")}
+        return texts | {"examples": self._examples}
+
     def action(self, action: Action, after: str | None) -> str:
         """The sentence for an action, after a word on the outcome of the previous reply."""
         if action["type"] == "ask":
@@ -224,13 +229,17 @@ class Wording:
         """Things to say here: a common value, another ruled out, and a bound on a number."""
         catalog = self._catalog
         counts = np.diff(catalog.by_attribute.indptr)
-        common = [
-            catalog.attributes.ids[members[np.argmax(counts[members])]]
+        commonest = [
+            int(members[np.argmax(counts[members])])
             for facet, members in zip(catalog.facets, catalog.members, strict=True)
-            if facet.kind != "range" and len(members)
+            if facet.kind in ("single", "multi") and len(members)
         ]
-        examples = [self._example(key) for key in common[:1]]
-        examples += [f"no {self._example(key)}" for key in common[1:][-1:]]
+        ids = catalog.attributes.ids
+        examples = [self._example(ids[one]) for one in commonest[:1]]
+        if others := commonest[1:]:
+            # Ingredients and features, of which an item holds the most, follow "no" best.
+            held = np.bincount(catalog.facet_of, counts)[catalog.facet_of]
+            examples.append(f"no {self._example(ids[max(others, key=held.item)])}")
         examples += [
             f"{_spoken(facet.name)} under {_figure(facet.edges[len(facet.edges) // 2])}"
             for facet in catalog.facets
