@@ -11,6 +11,7 @@ COMMANDS = (
     "train",
     "serve",
     "evaluate",
+    "export",
     "chat",
     "load",
     "data",

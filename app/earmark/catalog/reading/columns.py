@@ -24,7 +24,11 @@ _CODE_WORDS = "id ids sku ean upc gtin isbn isbn13 asin mpn barcode code zip pos
 _PROSE_NAMES = "description summary notes note comment comments remarks"
 _LINK = r"(?i)^(https?://|www\.|data:image/)"
 _PICTURE = r"(?i)\.(jpe?g|png|gif|webp|avif|svg)([?#].*)?$|^data:image/"
-_DATE = r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T]\d\d?:.*)?$"
+_DATE_WORDS = "date datetime timestamp added created updated modified"
+_DATE = (
+    r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[- ]\pL{3,9}[- ]\d{4}"
+    r"|\pL{3,9} \d\d?, \d{4})(,?[ T]\d\d?:.*)?$"
+)
 
 
 @dataclass
@@ -81,7 +85,7 @@ class Columns:
             first = cells.str.split(self.table.lists.get(name, "|")).list.first()
             detail = "image" if first.str.contains(_PICTURE).all() else "url"
             self._display(name, name if detail in self.details else detail, "it holds links")
-        elif cells.str.contains(_DATE).all():
+        elif _holds_dates(name, cells):
             self._display(name, name, "it holds dates")
         elif name in self.table.lists:
             self._labels(name, cells, None)
@@ -188,6 +192,11 @@ class Columns:
 
 def _is_named(name: str, last_words: str) -> bool:
     return any(word in last_words.split() for word in words(name)[-1:])
+
+
+def _holds_dates(name: str, cells: pl.Series) -> bool:
+    named = _is_named(name, _DATE_WORDS) or words(name)[1:] == ["at"]
+    return cells.str.contains(_DATE).all() or (named and cells.str.contains(r"^\d{5}").all())
 
 
 def _unaskable(name: str, texts: pl.Series, distinct: int, held: pl.DataFrame) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -18,23 +19,28 @@ MAX_CELL_CHARACTERS = 10_000_000
 
 _BATCH_ROWS = 2_000
 _SNIFFED_CHARACTERS = 500
+_HEADER_CHARACTERS = 100_000
 _RECBOLE_HEADER = re.compile(r"\s*(.+?):(token|token_seq|float|float_seq)\s*", re.IGNORECASE)
 
 
 def read_delimited(path: Path, roles: Sequence[Role], options: FileOptions) -> Table:
     """The table under the row that names `roles`."""
-    return parse_delimited(str(path), lines_of(path, options.encoding), roles, options)
+    with path.open("rb") as file:
+        return parse_delimited(str(path), file, roles, options)
 
 
 def parse_delimited(
-    source: str, lines: Iterator[str], roles: Sequence[Role], options: FileOptions
+    source: str, file: IO[bytes], roles: Sequence[Role], options: FileOptions
 ) -> Table:
+    """The same, from an open file that messages call `source`."""
+    lines = lines_of(source, file, options.encoding)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     top = list(islice(lines, options.header_row or HEADER_SEARCH_ROWS))
     if not any(line.strip() for line in top):
         raise InputError(f"{source} is empty.")
     if options.header_row is None:
-        split = [next(csv.reader([line], delimiter=_separator(line, options))) for line in top]
+        starts = (line[:_HEADER_CHARACTERS] for line in top)
+        split = [next(csv.reader([line], delimiter=_separator(line, options))) for line in starts]
         above = find_header([_plain_names(cells) for cells in split], roles)
     elif len(top) == options.header_row:
         above = options.header_row - 1
@@ -49,7 +55,7 @@ def parse_delimited(
     check_width(source, len(declared))
     cells = _cells(source, records, len(declared), above + 2)
     table = Table.of(source, _plain_names(declared), cells, options.ignore_column)
-    table.separator = separator
+    table.favours_points = separator != ";"
     if any(line.strip(f" \n{separator}") for line in top[:above]):
         table.notes.insert(0, f"The header is row {above + 1}; what stands above it is left out.")
     for match in filter(None, map(_RECBOLE_HEADER.fullmatch, declared)):

@@ -47,7 +47,7 @@ _USUAL = {
 
 def comparable(text: str) -> str:
     """Text without differences of case, spacing or Unicode form."""
-    return " ".join(folded(unicodedata.normalize("NFKC", text)).split())
+    return " ".join(folded(unicodedata.normalize("NFKC", text)).replace("’", "'").split())
 
 
 def key(header: str) -> str:
@@ -94,4 +94,7 @@ def find_header(rows: Sequence[Sequence[str]], roles: Sequence[Role]) -> int:
     widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
     best = [at for at, count in enumerate(named) if count == max(named)]
     widest = max(widths[at] for at in best)
-    return next((at for at in best if 2 * widths[at] > widest), 0)
+    found = next((at for at in best if 2 * widths[at] > widest), 0)
+    if named[found] < len(roles):  # One usual name may be a value in a row below the real header.
+        return next((at for at in range(found) if widths[at] >= max(3, widths[found])), found)
+    return found

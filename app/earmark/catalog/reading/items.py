@@ -19,6 +19,10 @@ def read_items(path: Path, options: FileOptions = DEFAULTS) -> tuple[Catalog, li
     id_column, name_column = _identity(table, id_role, name_role)
     table.drop(table[id_column].is_null(), f"no {id_column}.")
 
+    for name in options.ignore_column:
+        if comparable(name) not in table.ignored:
+            table.note(f"--ignore-column names {quoted(name)}, which this file does not have.")
+
     ids = table[id_column].unique(maintain_order=True)
     items = positions(table[id_column], ids)
     columns = Columns(table, items.to_numpy(), options)
@@ -42,7 +46,8 @@ def read_items(path: Path, options: FileOptions = DEFAULTS) -> tuple[Catalog, li
         )
     summary = (
         f"{table.source}: {counted(len(catalog), 'item')}, with "
-        f"{counted(len(catalog.attributes), 'attribute')} in {counted(len(catalog.facets), 'facet')}."
+        f"{counted(len(catalog.attributes), 'attribute')} "
+        f"in {counted(len(catalog.facets), 'facet')}."
     )
     return catalog, [summary, *table.notes]
 

@@ -13,6 +13,7 @@ _AMOUNT = (
     r"(?<digits>[-+]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)(?<debit>-)?"
     rf"(?<after> ?\p{{Sc}}| ?(?i:{_UNITS})| \p{{L}}[\p{{L}}/.²³23]*)?$"
 )
+_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _WIDE, _NARROW = "０１２３４５６７８９．，−\u00a0\u202f’", "0123456789.,-  '"
 
 
@@ -45,9 +46,10 @@ def read_numbers(table: Table, name: str, decimal: str | None) -> Numbers:
     """Read a column. A cell such as `1,234` follows `decimal`, or else the column's other cells."""
     cells = table[name]
     never = pl.repeat(False, len(cells), eager=True)
-    points_are_decimal = name in table.numeric or (decimal != "," and table.separator != ";")
+    if name in table.numeric:
+        decimal = "."
     plain = cells.cast(pl.Float64, strict=False)
-    if plain.count() == cells.count() and points_are_decimal:
+    if plain.count() == cells.count() and (decimal == "." or not cells.str.contains(_GROUP).any()):
         return Numbers(_finite(plain), never, never, [])
 
     narrow = cells.str.replace_many(list(_WIDE), list(_NARROW)).str.replace(r"^\((.*)\)$", "-$1")
@@ -59,7 +61,7 @@ def read_numbers(table: Table, name: str, decimal: str | None) -> Numbers:
         shows_comma = (by_comma.is_not_null() & by_point.is_null()).any()
         if shows_point != shows_comma:
             decimal = "." if shows_point else ","
-        elif points_are_decimal and not parts["digits"].str.contains(",").any():
+        elif doubtful.any() and table.favours_points and not _has_commas(table, parts["digits"]):
             decimal = "."
     values = by_comma.fill_null(by_point) if decimal == "," else by_point.fill_null(by_comma)
     negative = parts["minus"].is_not_null() | parts["debit"].is_not_null()
@@ -75,6 +77,13 @@ def read_numbers(table: Table, name: str, decimal: str | None) -> Numbers:
         (values.is_null() & ~cells.str.contains(_MISSING)).fill_null(False),
         doubtful if decimal is None else never,
         list(spellings.values()),
+    )
+
+
+def _has_commas(table: Table, digits: pl.Series) -> bool:
+    """Whether these digits hold a comma, or any column of the file has decimal commas."""
+    return digits.str.contains(",").any() or any(
+        table[name].str.contains(r"^-?[0-9.]+,[0-9]{1,2}$").any() for name in table.headers
     )
 
 

@@ -53,11 +53,11 @@ def _round_edges(ordered: Floats) -> list[float]:
     edges: list[float] = []
     count, start = len(ordered), 0
     ranges = min(RANGES, max(2, count // 2))
-    slack = count / ranges / 3
+    slack = count // ranges // 3
     while len(edges) < ranges - 1:
         target = start + (count - start) / (ranges - len(edges))
-        above = ordered[max(start, min(count - 1, round(target - slack) - 1))]
-        up_to = ordered[min(count - 1, round(target + slack))]
+        cut = min(count - 1, round(target))
+        above, up_to = ordered[max(start, cut - slack - 1)], ordered[min(count - 1, cut + slack)]
         if up_to == above:  # Many items share one number: cut before it, or else after it.
             first = int(np.searchsorted(ordered, above))
             cut = first if first > start else int(np.searchsorted(ordered, above, "right"))

@@ -32,7 +32,8 @@ def nested_name(parent: str, child: str) -> str:
 
 def read_records(path: Path, roles: Sequence[Role], options: FileOptions) -> Table:
     """One row per object and one column per key, however the key is cased from row to row."""
-    objects = _objects(path, "".join(lines_of(path, options.encoding)))
+    with path.open("rb") as file:
+        objects = _objects(path, "".join(lines_of(str(path), file, options.encoding)))
     names: dict[str, str] = {}
     kinds: dict[str, set[type]] = {}
     batches = []

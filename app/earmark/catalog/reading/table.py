@@ -16,6 +16,7 @@ JOINER = "\x1f"
 """What stands between the values of a cell that its format stores as a list."""
 MAX_COLUMNS = 2_000
 
+_ORNAMENT = r"^(# |```|[-=_*]{3,}$)"
 _TOTALS = r"(?i)^(grand |sub)?(totals?|sum|summe|gesamt):?$"
 
 
@@ -56,7 +57,10 @@ class Table:
     """Columns that the format declares to be labels, even where they look like numbers."""
     lists: dict[str, str] = field(default_factory=dict)
     """Columns that the format declares to be lists, and what stands between their values."""
-    separator: str | None = None
+    favours_points: bool = True
+    """Whether `1.234` is a decimal unless shown otherwise: not so in files split by semicolons."""
+    ignored: set[str] = field(default_factory=set)
+    """The comparable names of the columns that --ignore-column has removed."""
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -70,8 +74,14 @@ class Table:
         kept: dict[str, pl.Series] = {}
         for at, (header, raw) in enumerate(zip(headers, cells.drop(ROW), strict=True), 1):
             name = " ".join(header.split())
-            column = raw.str.strip_chars().replace("", None).alias(name)
+            column = (
+                raw.str.replace_all("\0", "", literal=True)
+                .str.strip_chars()
+                .replace("", None)
+                .alias(name)
+            )
             if comparable(name) in skipped:
+                table.ignored.add(comparable(name))
                 table.note(f"{name}: left out, as --ignore-column asks.")
             elif not name:
                 if column.count():
@@ -140,16 +150,16 @@ class Table:
         return self.error(f"found no column of {what}. Name it with {role.flag}; {self._columns()}")
 
     def _columns(self) -> str:
-        hint = " If they are split wrongly, give --separator or --header-row."
+        hint = " If that is not the header, give --header-row or --separator."
         listed = some(map(quoted, self.headers), 20)
-        return f"the columns are {listed}.{hint if len(self.headers) < 3 else ''}"
+        return f"the columns are {listed}.{hint}"
 
     def _drop_furniture(self) -> None:
         """Remove what spreadsheets and exports put among the data."""
         filled = self.frame.select(pl.sum_horizontal(c.is_not_null() for c in self.frame[:, 1:]))
         self.frame = self.frame.filter(filled.to_series() > 0)
         alone = filled.to_series().filter(filled.to_series() > 0) == 1
-        self.drop(alone & self[self.headers[0]].str.starts_with("# "), "a comment.")
+        self.drop(alone & self[self.headers[0]].str.contains(_ORNAMENT), "a comment or a rule.")
         again = self.frame.select(pl.all_horizontal(self[name] == name for name in self.headers))
         self.drop(again.to_series(), "the header again.")
         if len(self) > 1:

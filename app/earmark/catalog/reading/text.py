@@ -1,17 +1,18 @@
 """The lines of a text file."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from io import TextIOWrapper
+from typing import IO
 
 from earmark.errors import InputError
 
 
-def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
+def lines_of(source: str, file: IO[bytes], encoding: str | None) -> Iterator[str]:
     """Each line, ending in a line feed whatever the file used, and without a byte-order mark."""
     done = 0
     try:
-        with path.open(encoding=encoding or "utf-8") as file:
-            for line in file:
+        with TextIOWrapper(file, encoding or "utf-8") as text:
+            for line in text:
                 yield line if done else line.removeprefix("\ufeff")
                 done += 1
     except LookupError:
@@ -20,6 +21,6 @@ def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
         if isinstance(error, UnicodeDecodeError):
             done += error.object[: error.start].count(b"\n")
         raise InputError(
-            f"{path}, line {done + 1}: this is not {encoding or 'UTF-8'} text. Save the file as "
+            f"{source}, line {done + 1}: this is not {encoding or 'UTF-8'} text. Save the file as "
             "UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
         ) from None

@@ -96,4 +96,9 @@ def coded(values: pl.Series) -> tuple[list[str], pl.Series]:
     codes = values.replace_strict(
         {raw: position[key] for raw, key in keys.items()}, return_dtype=pl.Int32
     )
-    return [counts.most_common(1)[0][0] for counts in spellings.values()], codes.cast(pl.Int32)
+    return [_commonest(counts) for counts in spellings.values()], codes.cast(pl.Int32)
+
+
+def _commonest(counts: Counter[str]) -> str:
+    """Of spellings that tie, the first that is not in full-width letters or the like."""
+    return max(counts, key=lambda one: (counts[one], unicodedata.is_normalized("NFKC", one)))

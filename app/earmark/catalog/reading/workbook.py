@@ -1,5 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
+import re
+import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,10 +20,15 @@ from earmark.catalog.reading.headers import (
 from earmark.catalog.reading.table import ROW, Table, quoted, some
 from earmark.errors import InputError
 
+MAX_CELLS = 100_000_000
+
+_EXTENT = re.compile(rb'dimension ref="([A-Z]+\d+:([A-Z]{1,3})(\d{1,9}))"')
+
 
 def read_workbook(path: Path, roles: Sequence[Role], options: FileOptions) -> Table:
     """The table on `--sheet`, or else on the first sheet that names the most roles."""
     try:
+        _check_extent(path)
         book = fastexcel.read_excel(path)
         sheets = _sheets(path, book, options.sheet)
         headers = {
@@ -34,7 +42,7 @@ def read_workbook(path: Path, roles: Sequence[Role], options: FileOptions) -> Ta
         row, names = headers[sheet]
         below = book.load_sheet(sheet, header_row=None, skip_rows=row, schema_sample_rows=None)
         kinds = [column.dtype for column in below.selected_columns]
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{path} is not a readable workbook: {cause}") from None
     cells = sheets[sheet].with_row_index(ROW, 1)[row:]
@@ -42,9 +50,27 @@ def read_workbook(path: Path, roles: Sequence[Role], options: FileOptions) -> Ta
     table.numeric = {
         " ".join(name.split()) for name, kind in zip(names, kinds, strict=False) if kind == "float"
     }
+    table.favours_points = False
     if len(headers) > 1:
         table.notes.insert(0, f"Read the sheet {quoted(sheet)}; --sheet chooses another.")
     return table
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is held as a full grid, so one stray cell far from the table can exhaust memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                found = _EXTENT.search(part.read(4096)) if "worksheets/" in name else None
+            if found:
+                columns = sum(26**at * (code - 64) for at, code in enumerate(found[2][::-1]))
+                if columns * int(found[3]) > MAX_CELLS:
+                    raise InputError(
+                        f"{path}: a sheet spans {found[1].decode()}, more than the limit of "
+                        f"{MAX_CELLS:,} cells. Delete the rows and columns beyond the table."
+                    )
 
 
 def _sheets(path: Path, book: fastexcel.ExcelReader, asked: str | None) -> dict[str, pl.DataFrame]:
