@@ -23,6 +23,7 @@ from earmark.api.problems import explain
 from earmark.api.settings import DEFAULT_NAME, Settings, read_settings
 from earmark.demo.bundle import demo_bundle
 from earmark.store.database import Database
+from earmark.web.routes import mount
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -65,6 +66,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.editor = Editor(database, models)
     for module in (turns, attributes, admin, health):
         app.include_router(module.router)
+    mount(app)
     app.add_middleware(Gate, settings=settings, log=log)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     return app

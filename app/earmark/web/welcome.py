@@ -1,0 +1,26 @@
+"""The attributes with which a person can start a conversation in one click."""
+
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from earmark.arrays import largest
+from earmark.catalog.catalog import Catalog
+
+STARTERS = 10
+COMMONEST_SHARE = 0.5
+"""An attribute that more of the items hold narrows them down too little."""
+
+
+def starters(catalog: Catalog) -> list[str]:
+    """The ids of common attributes, taken from each facet in turn."""
+    visible = ~catalog.hidden
+    counts = catalog.by_attribute.T @ visible.astype(np.float32)
+    counts[counts > COMMONEST_SHARE * np.count_nonzero(visible)] = 0
+    by_facet = []
+    for facet, members in zip(catalog.facets, catalog.members, strict=True):
+        wishes = members[:1] if facet.kind == "flag" else members
+        held = wishes[counts[wishes] > 0]
+        by_facet.append(held[largest(counts[held], STARTERS)].tolist())
+    in_turn = chain.from_iterable(zip_longest(*by_facet))
+    return [catalog.attributes.ids[one] for one in in_turn if one is not None][:STARTERS]
