@@ -14,8 +14,9 @@ Tensors: TypeAlias = dict[str, NDArray[Any]]
 
 def largest(values: Floats, count: int) -> Ints:
     """Positions of the `count` largest values, largest first; ties go to the earlier position."""
-    if count >= len(values):
-        return np.argsort(-values, kind="stable")
-    bar = np.partition(values, -count)[-count]
-    above = np.flatnonzero(values >= bar)
-    return above[np.argsort(-values[above], kind="stable")[:count]]
+    if not count:
+        return np.zeros(0, np.intp)
+    if 2 * count >= len(values):
+        return (-values).argsort(kind="stable")[:count]
+    above = (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    return above.take((-values.take(above)).argsort(kind="stable")[:count])

@@ -1,13 +1,12 @@
 """The policy's inputs: summaries whose number does not depend on the catalogue."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from earmark.action.moves import Context
-from earmark.action.questions import Candidate
-from earmark.arrays import Floats, Ints
+from earmark.action.questions import Best
+from earmark.arrays import Floats
 from earmark.reflection.belief import Belief
 
 HORIZON = 14
@@ -34,12 +33,10 @@ def responses(context: Context) -> tuple[int, int]:
     return skips, len(outcomes) - skips - outcomes.count("reject")
 
 
-def summarise(
-    belief: Belief, ranked: Ints, questions: Sequence[Candidate], context: Context
-) -> Floats:
+def summarise(belief: Belief, questions: Best, context: Context) -> Floats:
     """(INPUTS,) each of about unit size."""
     k, (best, finisher) = context.k, questions
-    masses = belief.weights[ranked[: 4 * k]].cumsum()
+    masses = belief.weights.take(belief.order[: 4 * k]).cumsum()
     one, two, four = (masses.item(min(lists * k, len(masses)) - 1) for lists in (1, 2, 4))
     turns = min(context.turns_left, HORIZON)
     skips, answers = responses(context)
@@ -54,8 +51,8 @@ def summarise(
             2 * best.finish,
             2 * finisher.finish,
             min(belief.entropy - math.log2(k), 8) / 3,
-            min(math.log2(np.count_nonzero(belief.in_play) / k), 9) / 3,
-            2 * float(belief.weights @ belief.in_play),
+            min(math.log2(belief.count / k), 9) / 3,
+            2 * belief.mass,
             2 * turns / HORIZON,
             3 / turns,
             min(skips, 6) / 2,

@@ -111,6 +111,15 @@ class Catalog:
         """The attributes of one item."""
         return self.matrix.indices[self.matrix.indptr[item] : self.matrix.indptr[item + 1]]
 
+    def holdings(self, items: Ints) -> tuple[Ints, Ints]:
+        """Each attribute of each of some items: the item's place among them, and the attribute."""
+        sizes = self.sizes.take(items)
+        places = np.arange(len(items)).repeat(sizes)
+        offsets = self.matrix.indptr[1:].take(items) - sizes.cumsum()
+        cells = offsets.take(places)
+        cells += np.arange(len(cells))
+        return places, self.matrix.indices.take(cells).astype(np.intp)
+
     def holders(self, attribute: int) -> Ints:
         """The items that hold one attribute."""
         columns = self.by_attribute
@@ -168,7 +177,7 @@ class Catalog:
     @cached_property
     def sizes(self) -> Ints:
         """(items,) how many attributes each item holds."""
-        return np.diff(self.matrix.indptr)
+        return np.diff(self.matrix.indptr).astype(np.intp)
 
     @cached_property
     def _dense_columns(self) -> dict[int, Mask]:

@@ -24,7 +24,7 @@ from earmark.dialogue.requests import (
     Text,
     Understanding,
 )
-from earmark.dialogue.showing import show_item, show_move
+from earmark.dialogue.showing import show_items, show_move
 from earmark.dialogue.strategies import Strategy
 from earmark.dialogue.wording import Wording
 from earmark.errors import FinishedError, RequestError
@@ -112,7 +112,7 @@ class Engine:
             said = self._end(number, state.said["turns_left"], "quit")
         else:
             after = "undo" if kind == "undo" else position.context.trail[-1].outcome
-            said = self._act(position, number, after)
+            said = self._act(position, number, None if understood else after)
         return State(position, self._noting(said, understood))
 
     def resume(
@@ -269,7 +269,7 @@ class Engine:
         listed = action["items"] if action["type"] == "recommend" else []
         if row is None or all(item["id"] != item_id for item in listed):
             raise RequestError(f"Item {item_id!r} is not in the list, or is no longer available.")
-        return show_item(self.catalog, state.position.context.evidence, row)
+        return show_items(self.catalog, state.position.context.evidence, [row])[0]
 
     def _noting(self, said: Said, understood: Understanding | None) -> Said:
         """The turn, with what this turn's text was taken to mean."""

@@ -1,5 +1,8 @@
 """From a move, in row numbers, to the action that a client sees."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 from earmark.action.moves import Listing, Menu, Move, Question
 from earmark.catalog.catalog import Catalog
 from earmark.dialogue.actions import Action, Attribute, FacetOptions, Item
@@ -10,8 +13,7 @@ def show_move(catalog: Catalog, evidence: Evidence, move: Move) -> Action:
     if isinstance(move, Question):
         return {"type": "ask", "attribute": show_attribute(catalog, move.attribute)}
     if isinstance(move, Listing):
-        items = [show_item(catalog, evidence, row) for row in move.items]
-        return {"type": "recommend", "items": items}
+        return {"type": "recommend", "items": show_items(catalog, evidence, move.items)}
     if isinstance(move, Menu):
         return {"type": "choose", **_show_menu(catalog, move)}
     facets = [_show_menu(catalog, menu) for menu in move.menus]
@@ -26,18 +28,27 @@ def show_attribute(catalog: Catalog, attribute: int) -> Attribute:
     }
 
 
-def show_item(catalog: Catalog, evidence: Evidence, row: int) -> Item:
-    matches, misses = evidence.compare(set(catalog.held_by(row).tolist()))
-    ids = catalog.attributes.ids
-    item: Item = {
-        "id": catalog.items.ids[row],
-        "name": catalog.names[row],
-        "matches": [ids[one] for one in matches],
-        "misses": [ids[one] for one in misses],
-    }
-    if details := {name: texts[row] for name, texts in catalog.details.items() if texts[row]}:
-        item["details"] = details
-    return item
+def show_items(catalog: Catalog, evidence: Evidence, rows: Sequence[int]) -> list[Item]:
+    ids, wanted = catalog.attributes.ids, evidence.wanted
+    sought = dict.fromkeys(chain(*evidence.required, *wanted))
+    refused = dict.fromkeys(evidence.denied)
+    items = []
+    for row in rows:
+        held = set(catalog.held_by(row).tolist())
+        misses = [ids[one] for one in refused if one in held]
+        for group in wanted:
+            if held.isdisjoint(group):
+                misses += [ids[one] for one in group if ids[one] not in misses]
+        item: Item = {
+            "id": catalog.items.ids[row],
+            "name": catalog.names[row],
+            "matches": [ids[one] for one in sought if one in held],
+            "misses": misses,
+        }
+        if catalog.details:
+            item["details"] = {key: text[row] for key, text in catalog.details.items() if text[row]}
+        items.append(item)
+    return items
 
 
 def _show_menu(catalog: Catalog, menu: Menu) -> FacetOptions:

@@ -8,25 +8,40 @@ from scipy.sparse import csr_array
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
 
+NEIGHBOUR_GAIN = 20.0
+"""Closeness is summed, multiplied by this, and put through log(1 + x)."""
+MOST_NEIGHBOURS = 1000
+"""A user keeps only this many, so that a conversation holds kilobytes."""
+
 
 class Calibration(NamedTuple):
-    """The weights that turn the FM's scores into log-probabilities."""
+    """The weights that turn the FM's scores into log-probabilities.
 
+    An item's popularity is log(1 + its likings), its size is log(1 + its attributes), and it is
+    unseen when training had no liking of it.
+    """
+
+    # On `u · v`: together, the item's inverse temperature.
     taste: float = 1.0
-    """The inverse temperature of the user-item term, for items seen in training."""
     unseen_taste: float = 1.0
+    popular_taste: float = 0.0
+    # On the user's own history.
     neighbours: float = 0.0
     repeat: float = -3.0
-    """The item is already in this user's history."""
     repeat_weight: float = 0.0
-    """... times the logarithm of its weight there."""
+    # On the item alone.
     bias: float = 1.0
-    popularity: float = 0.0
-    unseen: float = 0.0
-    size: float = 0.0
-    """The logarithm of the item's number of attributes."""
-    unseen_size: float = 0.0
     unseen_bias: float = 1.0
+    unseen: float = 0.0
+    popularity: float = 0.0
+    popularity_squared: float = 0.0
+    size: float = 0.0
+    size_squared: float = 0.0
+    unseen_size: float = 0.0
+    popular_size: float = 0.0
+
+
+ON_TASTE, ON_ITEM = slice(0, 3), slice(6, None)
 
 
 class Taste(NamedTuple):
@@ -59,14 +74,17 @@ class FactorizationMachine:
         summed[: len(tensors["items"])] += tensors["items"]
         self.vectors: Floats = np.ascontiguousarray(summed[:, :-1])
         """(items, dimensions)"""
-        size, bias, unseen = np.log1p(catalog.sizes), summed[:, -1], ~self.seen
+        seen, unseen, bias = self.seen, ~self.seen, summed[:, -1]
+        size, fame = np.log1p(catalog.sizes), np.log1p(counts)
+        self.tempers: Floats = np.stack([seen, unseen, fame], dtype=np.float32)
+        """What the weights ON_TASTE multiply, one row each."""
+        curves = [fame, fame**2, size, size**2, size * unseen, size * fame]
         self.traits: Floats = np.stack(
-            [bias * self.seen, np.log1p(counts), unseen, size, size * unseen, bias * unseen],
-            dtype=np.float32,
+            [bias * seen, bias * unseen, unseen, *curves], dtype=np.float32
         )
-        """(6, items) what the calibration's last six weights multiply."""
-        self._offsets = np.array(weights[-len(self.traits) :], np.float32) @ self.traits
-        self._scales = np.where(self.seen, weights.taste, weights.unseen_taste).astype(np.float32)
+        """What the weights ON_ITEM multiply, one row each."""
+        self._scales = np.array(weights[ON_TASTE], np.float32) @ self.tempers
+        self._offsets = np.array(weights[ON_ITEM], np.float32) @ self.traits
         self._neighbours: Ints = tensors["neighbours"]
         self._closeness: Floats = tensors["closeness"]
         self.centre: Floats = (counts + 1) @ self.vectors / (counts + 1).sum()
@@ -84,26 +102,32 @@ class FactorizationMachine:
         known = history[history < len(self._neighbours)]
         items, place = np.unique(self._neighbours[known], return_inverse=True)
         total = np.bincount(place.ravel(), self._closeness[known].ravel(), len(items))
-        return items, np.log1p(NEIGHBOUR_GAIN * total / np.sqrt(max(len(known), 1)))
+        if len(items) > MOST_NEIGHBOURS:
+            strongest = np.argpartition(-total, MOST_NEIGHBOURS)[:MOST_NEIGHBOURS]
+            items, total = items[strongest], total[strongest]
+        return items, np.log1p(NEIGHBOUR_GAIN / np.sqrt(max(len(known), 1)) * total)
 
     def taste(self, history: Ints, weights: Floats) -> Taste:
         near, strength = self.neighbourhood(history)
         repeats = self.calibration.repeat + self.calibration.repeat_weight * np.log(weights)
         terms = np.concatenate([self.calibration.neighbours * strength, repeats], dtype=np.float32)
-        items = np.concatenate([near, history], dtype=np.int32)
-        return Taste(self.user_vector(history, weights), items, terms)
+        return Taste(self.user_vector(history, weights), np.concatenate([near, history]), terms)
 
-    def logits(self, taste: Taste) -> Floats:
-        """(items,) a new array of log-probabilities, up to a constant."""
-        logits: Floats = self.vectors @ taste.vector
-        logits *= self._scales
-        logits += self._offsets
-        np.add.at(logits, taste.items, taste.terms)
+    def logits(self, taste: Taste, rows: Ints | None = None) -> Floats:
+        """A new array of log-probabilities, up to a constant, of some items or of all."""
+        terms = np.zeros(len(self.vectors), np.float32)
+        np.add.at(terms, taste.items, taste.terms)
+        if rows is None or 3 * len(rows) > len(self.vectors):  # Then gathering would cost more.
+            logits: Floats = self.vectors @ taste.vector
+            logits *= self._scales
+            logits += self._offsets
+            logits += terms
+            return logits if rows is None else logits.take(rows)
+        logits = self.vectors.take(rows, axis=0) @ taste.vector
+        logits *= self._scales.take(rows)
+        logits += self._offsets.take(rows)
+        logits += terms.take(rows)
         return logits
-
-
-NEIGHBOUR_GAIN = 20.0
-"""Closeness is summed, multiplied by this, and put through log(1 + x)."""
 
 
 def attribute_shares(catalog: Catalog) -> Floats:

@@ -1,50 +1,51 @@
-"""The belief: the FM's prior times the likelihood of everything that the person has said."""
+"""The belief: the FM's prior times the likelihood of everything that the person has said.
+
+It is worked out afresh at each turn, and only for the items that fit best. So a turn gets cheaper
+as the conversation narrows, and a conversation keeps no array per item.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.arrays import Floats, Ints, Mask, largest
 from earmark.catalog.catalog import Catalog
-from earmark.reflection.evidence import Evidence, Group
+from earmark.reflection.evidence import Evidence
 
 ERROR_RATES = ((0.004, 0.75), (0.1, 0.25))
 """Kinds of people: how often an answer of theirs disagrees with the tags, and their share."""
-FALSE_WISH = 0.02
-"""The chance that a volunteered or picked attribute is one that the wanted item lacks."""
 UNPICKED = 0.05
 """The factor for each option that an item holds and the person left unpicked."""
+POOL = 512
+"""Contradicted items join the belief, the least contradicted first, while it is no larger."""
+LISTS_AHEAD = 8
+"""How many lists' worth of items are put in order."""
 
+# An item's faults. The lowest bit is for holding an option that was met with "none of these",
+# which sends it back but is no miss. A false wish is as rare as two wrong answers.
+_DECLINED, _SLIP, _FALSE_WISH = 1, 2, 4
 _FLOOR = -60.0
-"""The least log-weight, so that no eligible item's weight rounds to zero."""
+"""The least log-weight, so that none rounds to zero."""
 
 
-@dataclass(frozen=True, slots=True)
-class Belief:
+class Belief(NamedTuple):
+    rows: Ints
+    """The items that it covers, in the catalogue's order. The other arrays follow this one."""
     weights: Floats
-    """(items,) the probability that each is the one; zero exactly where it is not eligible."""
-    tiers: tuple[Mask, ...]
-    """Nested sets of items, shown in this order. The last holds every eligible item."""
+    """The probability that each is the one wanted."""
+    in_play: Mask
+    """Those that fit what was said best: with a truthful person, those that fit all of it."""
+    order: Ints
+    """The places of the first few lists' items: consistent ones first, then by weight."""
+    count: int
+    """How many are in play."""
+    mass: float
+    """Their total weight."""
     entropy: float
     """In bits."""
-
-    @property
-    def in_play(self) -> Mask:
-        """The items that fit what was said best. There is at least one."""
-        return self.tiers[0]
-
-    def ranked(self, count: int) -> Ints:
-        """The first `count` items in the order of showing: by tier, then by weight."""
-        rows = np.flatnonzero(self.in_play)
-        order = rows[largest(self.weights[rows], count)]
-        for inner, outer in zip(self.tiers, self.tiers[1:], strict=False):
-            if len(order) == count:
-                break
-            rows = np.flatnonzero(outer & ~inner)
-            order = np.append(order, rows[largest(self.weights[rows], count - len(order))])
-        return order
 
 
 class Likelihood:
@@ -53,69 +54,89 @@ class Likelihood:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._log_sizes = np.log(np.maximum(catalog.sizes, 1), dtype=np.float32)
-        holders = np.diff(catalog.by_attribute.indptr) + 1.0
-        self._share_of_all = holders / max(holders.sum(), 1)
-        self._share_of_facet = holders / np.bincount(catalog.facet_of, holders)[catalog.facet_of]
 
-    def belief(self, logits: Floats, evidence: Evidence) -> Belief | None:
-        """The posterior, reusing the prior's array; None when no item is eligible."""
-        catalog = self._catalog
-        eligible = evidence.eligible(catalog)
-        if not eligible.any():
+    def belief(self, prior: Callable[[Ints], Floats], evidence: Evidence, k: int) -> Belief | None:
+        """The posterior, over at least `k` items if there are so many; None if there is none.
+
+        `prior` gives a new array of some items' log-probabilities.
+        """
+        faults, worst = self._faults(evidence)
+        least = int(faults.min())
+        if least > worst:
             return None
+        reach = least
+        size = count = np.count_nonzero(faults == least)
+        step = _DECLINED if evidence.declined else _SLIP
+        for wider in range(least + step, worst + 1, step):
+            more = np.count_nonzero(faults <= wider)
+            if size >= k and more > POOL:
+                break
+            reach, size = wider, more
+        rows = (faults <= reach).nonzero()[0]
+        faults = faults.take(rows)
 
-        consistent = eligible.copy()
+        logits = prior(rows)
         if evidence.volunteered:
             # Someone who names one attribute names each of an item's n with probability 1 / n.
-            logits -= len(evidence.volunteered) * self._log_sizes
-        for group in evidence.volunteered:
-            consistent &= self._wish(logits, group, self._share_of_all)
-        for group in evidence.picked:
-            consistent &= self._wish(logits, group, self._share_of_facet)
+            logits -= len(evidence.volunteered) * self._log_sizes.take(rows)
         if evidence.unpicked:
-            factors = np.zeros(len(catalog.attributes), np.float32)
-            factors[np.array(evidence.unpicked)] = math.log(UNPICKED)
-            logits += catalog.matrix @ factors
-
-        tiers = [consistent, eligible]
-        if answers := len(evidence.affirmed) + len(evidence.denied) + len(evidence.declined):
-            slips = np.zeros(len(catalog), np.int16)
-            for group in evidence.affirmed:
-                slips += ~catalog.holds_any(group)
-            for attribute in evidence.denied:
-                slips += catalog.holds(attribute)
-            consistent &= slips == 0
-            if evidence.declined:
-                for group in evidence.declined:
-                    slips += catalog.holds_any(group)
-                tiers.insert(0, consistent & (slips == 0))
-            logits += slip_table(answers).take(slips)
-
-        logits -= np.where(eligible, logits, -np.inf).max()
-        np.clip(logits, _FLOOR, 0, out=logits)
+            logits += math.log(UNPICKED) * self._unpicked(evidence, rows)
+        if size > count:
+            logits += fault_table(worst).take(faults)
+        logits -= logits.max()
+        np.maximum(logits, _FLOOR, out=logits)
         weights = np.exp(logits)
-        weights *= eligible
         total = float(weights.sum())
         weights /= total
         entropy = (math.log(total) - float(weights @ logits)) / math.log(2)
-        return Belief(weights, tuple(tier for tier in tiers if tier.any()), entropy)
 
-    def _wish(self, logits: Floats, group: Group, shares: Floats) -> Mask:
-        """Weigh a wish. A false one is likelier to name a common attribute than a rare one."""
-        holds = self._catalog.holds_any(group)
-        logits += ~holds * np.float32(math.log(FALSE_WISH * sum(map(shares.item, group))))
-        return holds
+        in_play = faults == least
+        mass = 1.0
+        if size > count:
+            mass = float(weights @ in_play)
+            logits += np.minimum(faults, _SLIP) * np.float32(2 * _FLOOR)
+        return Belief(
+            rows, weights, in_play, largest(logits, LISTS_AHEAD * k), count, mass, entropy
+        )
+
+    def _faults(self, evidence: Evidence) -> tuple[Ints, int]:
+        """(items,) each item's faults, and the most possible. An ineligible item has more."""
+        catalog = self._catalog
+        wishes = evidence.volunteered + evidence.picked
+        answers = len(evidence.affirmed) + len(evidence.denied)
+        worst = _FALSE_WISH * len(wishes) + _SLIP * answers + _DECLINED
+        # Narrow integers keep these passes over the whole catalogue cheap.
+        faults = (~evidence.eligible(catalog)).astype(np.min_scalar_type(2 * worst + 1))
+        faults *= (worst + 1) // _SLIP
+        faults += _FALSE_WISH // _SLIP * len(wishes) + len(evidence.affirmed)
+        for group in (*wishes, *wishes, *evidence.affirmed):
+            faults -= catalog.holds_any(group).view(np.uint8)
+        for attribute in evidence.denied:
+            faults += catalog.holds(attribute).view(np.uint8)
+        faults += faults
+        if evidence.declined:
+            faults += catalog.holds_any(sum(evidence.declined, ())).view(np.uint8)
+        return faults, worst
+
+    def _unpicked(self, evidence: Evidence, rows: Ints) -> Floats:
+        """How many unpicked options each of the items holds."""
+        marked = np.zeros(len(self._catalog.attributes), np.float32)
+        marked.put(evidence.unpicked, 1)
+        if 4 * len(rows) > len(self._catalog):
+            return (self._catalog.matrix @ marked).take(rows)
+        places, attributes = self._catalog.holdings(rows)
+        return np.bincount(places, marked.take(attributes), len(rows))
 
 
 @cache
-def slip_table(answers: int) -> Floats:
-    """The log-likelihood of 0, 1, ... `answers` wrong answers, over the kinds of people.
+def fault_table(worst: int) -> Floats:
+    """The log-likelihood of each number of faults up to `worst`, over the kinds of people.
 
     One slip makes the careless kind likelier, so a second one costs an item less than the first.
     """
-    wrong = np.arange(answers + 1)
+    wrong = (np.arange(worst + 1) + 1) // _SLIP
     kinds = [
-        math.log(share) + wrong * math.log(rate) + (answers - wrong) * math.log1p(-rate)
+        math.log(share) + wrong * math.log(rate) + (wrong[-1] - wrong) * math.log1p(-rate)
         for rate, share in ERROR_RATES
     ]
     table: Floats = np.logaddexp.reduce(kinds).astype(np.float32)

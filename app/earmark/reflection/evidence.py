@@ -1,6 +1,6 @@
 """Everything that a person has said in one conversation, in the catalogue's row numbers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -77,20 +77,12 @@ class Evidence:
     def settled(self, catalog: Catalog) -> Mask:
         """(attributes,) those that were put to the person, or whose answer is known."""
         mask = np.zeros(len(catalog.attributes), np.bool_)
-        mask[[*self.asked, *self.avoided, *self.excluded, *self.confirmed]] = True
-        for group in self.wanted:
+        wanted = self.wanted
+        mask.put(sum(wanted, self.asked + self.avoided + self.excluded), True)
+        for group in wanted:
             if catalog.facet(group[0]).kind != "multi":
                 mask[catalog.members[catalog.facet_of.item(group[0])]] = True
         return mask
-
-    def compare(self, held: Collection[int]) -> tuple[list[int], list[int]]:
-        """The matches and the misses of an item that holds these attributes."""
-        matches = [one for group in self.required + self.wanted for one in group if one in held]
-        misses = [one for one in self.denied if one in held]
-        for group in self.wanted:
-            if not any(one in held for one in group):
-                misses += group
-        return list(dict.fromkeys(matches)), list(dict.fromkeys(misses))
 
     def forgetting(self, attributes: Iterable[int]) -> "Evidence":
         """Without anything that the person said about these attributes."""

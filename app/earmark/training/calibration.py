@@ -7,7 +7,7 @@ import numpy as np
 from earmark.arrays import Floats, Tensors
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import Calibration, FactorizationMachine
+from earmark.estimation.fm import ON_ITEM, Calibration, FactorizationMachine
 
 START = Calibration(popularity=1.0)
 PULL_TO_START = 1.0
@@ -35,7 +35,7 @@ def calibrate(
     # Half of the draws come from the items not seen in training, whose weight is still unknown.
     kinds = [items for kind in (fm.seen, ~fm.seen) if len(items := np.flatnonzero(kind))]
     start = np.array(START, np.float32)
-    offsets = start[-len(fm.traits) :] @ fm.traits
+    offsets = start[ON_ITEM] @ fm.traits
 
     for at, user in enumerate(users):
         history, weights = known.history(valid.users.ids[user])
@@ -56,9 +56,8 @@ def calibrate(
                 counts.append(log_count)
         targets, times = valid.history(valid.users.ids[user])
         items = np.concatenate([*chosen, targets])
-        seen = fm.seen[items]
         inputs = np.vstack(
-            [scores[items] * seen, scores[items] * ~seen, own[:, items], fm.traits[:, items]]
+            [scores[items] * fm.tempers[:, items], own[:, items], fm.traits[:, items]]
         ).T
         size = len(items) - len(targets)
         pool[at, :size], log_counts[at, :size] = inputs[:size], np.concatenate(counts)

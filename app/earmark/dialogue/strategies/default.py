@@ -1,10 +1,11 @@
 """The default strategy: a calibrated belief, informative questions and a learned policy."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from earmark.action.moves import Context, Listing, Move
 from earmark.action.policy import RECOMMEND, Network, Policy
-from earmark.action.questions import LOOKAHEAD_ITEMS, QuestionScorer
+from earmark.action.questions import QuestionScorer
 from earmark.action.summaries import responses, summarise
 from earmark.catalog.catalog import Catalog
 from earmark.dialogue.strategies import Model, Strategy
@@ -37,20 +38,22 @@ class Earmark(Strategy[Taste]):
         if belief is None:
             return None
         skips, answers = responses(context)
-        if context.turns_left == 1 or (skips >= self.most_skips and not answers):
-            return Listing(belief.ranked(context.k).tolist())
-        ranked = belief.ranked(LOOKAHEAD_ITEMS)
-        if questions := self.scorer.best(belief, ranked, context):
-            choice = self.policy(summarise(belief, ranked, questions, context))
+        may_ask = context.turns_left > 1 and (skips < self.most_skips or answers)
+        if (
+            may_ask
+            and belief.count > context.k
+            and (questions := self.scorer.best(belief, context))
+        ):
+            choice = self.policy(summarise(belief, questions, context))
             if choice != RECOMMEND:
-                return questions[choice - 1].move
-        return Listing(ranked[: context.k].tolist())
+                return questions[choice - 1].made()
+        return Listing(belief.rows.take(belief.order[: context.k]).tolist())
 
     def likeliest(self, mind: Taste, context: Context, count: int) -> list[tuple[int, float]]:
         belief = self.belief(mind, context)
         if belief is None:
             return []
-        return [(row, belief.weights.item(row)) for row in belief.ranked(count).tolist()]
+        return [(belief.rows.item(at), belief.weights.item(at)) for at in belief.order[:count]]
 
     def belief(self, mind: Taste, context: Context) -> Belief | None:
-        return self.likelihood.belief(self.fm.logits(mind), context.evidence)
+        return self.likelihood.belief(partial(self.fm.logits, mind), context.evidence, context.k)
