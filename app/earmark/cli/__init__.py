@@ -14,6 +14,7 @@ COMMANDS = (
     "export",
     "chat",
     "load",
+    "relevancy",
     "data",
 )
 """Each is a module here, with a function of the same name or a Typer group called `app`."""

@@ -23,7 +23,13 @@ class Entry(NamedTuple):
 
 DEFAULT = "earmark"
 STRATEGIES = {
-    "earmark": Entry("earmark.dialogue.strategies.default:Earmark", "earmark.training.default:train"),
+    "earmark": Entry(
+        "earmark.dialogue.strategies.default:Earmark", "earmark.training.default:train"
+    ),
+    "tightening": Entry(
+        "earmark.dialogue.strategies.tightening:QueryTightening",
+        "earmark.training.tightening:train",
+    ),
 }
 
 

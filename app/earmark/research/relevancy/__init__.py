@@ -1,0 +1,1 @@
+"""Which state features matter to query tightening: Mahmood and Ricci's experiments."""
