@@ -118,7 +118,7 @@ class Conversations:
         return step if await self._commit(session, edition, state, step, seen) else None
 
     async def _guess(self, key: str, turn: int, reply: Reply) -> bytes | None:
-        """The usual way: trust the cache, read nothing, and let the write show that it was right."""
+        """The usual way: trust the cache, and let the write show that it was right."""
         cached = self._cache.get(key)
         if cached is None or cached.state.said["turn"] != turn:
             return None

@@ -40,8 +40,8 @@ class Gate:
         headers = dict(scope["headers"])
         request_id = self._request_id(headers.get(b"x-request-id"))
         added = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
-        origin = headers.get(b"origin")
-        shared = origin is not None and self._shares(scope["path"], origin.decode("latin-1"))
+        origin = headers.get(b"origin", b"")
+        shared = origin and self._shares(scope["path"], origin.decode("latin-1"))
         if shared:
             added += [
                 (b"access-control-allow-origin", origin),

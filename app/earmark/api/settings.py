@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from earmark.errors import InputError
+from earmark.store.database import DEFAULT_URL
 
-DEFAULT_DB = "sqlite:///earmark.db"
 DEFAULT_NAME = "default"
 
 _NAMED = re.compile(r"([\w.-]{1,64})=(.+)")
@@ -47,7 +47,7 @@ class Settings(BaseSettings):
 
     model: Annotated[dict[str, Path], NoDecode, BeforeValidator(_by_name)] = {}
     split: Annotated[dict[str, Weight], NoDecode, BeforeValidator(_by_name)] = {}
-    db: str = Field(default=DEFAULT_DB, repr=False)
+    db: str = Field(default=DEFAULT_URL, repr=False)
     archive: Path | None = None
     host: str = Field(default="127.0.0.1", min_length=1)
     port: int = Field(default=8000, ge=0, le=65535)

@@ -1,7 +1,8 @@
 """`earmark train`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -15,6 +16,10 @@ def train(
     interactions: Annotated[Path | None, Option(help="Who liked which item.")] = None,
     valid: Annotated[
         Path | None, Option(help="Validation rows. Without them, some are held out.")
+    ] = None,
+    db: Annotated[
+        str | None,
+        Option(metavar="URL", help="Also learn from a server's interactions, edits and erasures."),
     ] = None,
     out: Annotated[
         Path | None, Option(help="The bundle's folder.", show_default="models/default")
@@ -70,7 +75,12 @@ def train(
 
     progress = ConsoleProgress()
     job = read_job(plan, files, progress, device)
-    write_bundle(train_bundle(job, plan.strategy, words), plan.out)
+    origin: dict[str, Any] = {}
+    if db is not None:
+        from earmark.store.learning import with_live_data
+
+        job, origin = with_live_data(job, db)
+    write_bundle(replace(train_bundle(job, plan.strategy, words), origin=origin), plan.out)
     progress.note(f"Wrote {plan.out}. Serve it with: earmark serve --model {plan.out}")
 
 

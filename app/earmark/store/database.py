@@ -13,6 +13,7 @@ from sqlalchemy import (
     URL,
     Connection,
     Engine,
+    Executable,
     create_engine,
     delete,
     event,
@@ -27,6 +28,7 @@ from earmark.store import keys, tables
 
 T = TypeVar("T")
 
+DEFAULT_URL = "sqlite:///earmark.db"
 THREADS = 6
 PATIENCE_SECONDS = 15
 """How long a request waits for the database before it is answered with 503."""
@@ -136,6 +138,11 @@ async def in_time(threads: Executor, work: Callable[..., T], *args: Any) -> T:
             return await asyncio.get_running_loop().run_in_executor(threads, work, *args)
     except TimeoutError:
         raise UnavailableError(_SILENT) from None
+
+
+def streamed(connection: Connection, query: Executable) -> Iterator[Any]:
+    """A query's rows, of which only some are in memory at a time."""
+    return iter(connection.execute(query, execution_options={"yield_per": 2000}))
 
 
 def check_writable(connection: Connection) -> None:

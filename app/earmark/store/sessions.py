@@ -16,7 +16,7 @@ OPEN = ("active", "exhausted")
 EXPIRED_AT_ONCE = 200
 
 _SESSION = select(
-    sessions.c["model", "bundle", "opening", "history", "summary"],
+    *sessions.c["model", "bundle", "opening", "history", "summary"],
 ).where(sessions.c.key == bindparam("key"))
 _TURNS = (
     select(turns.c.reply, turns.c.said)
