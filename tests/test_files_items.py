@@ -308,6 +308,18 @@ def test_prose_links_dates_and_codes_are_never_questions(write):
     assert "kind" in catalog.details and "ean" not in catalog.details
 
 
+def test_private_columns_are_left_out_unless_asked_for(write):
+    path = write("id,cost,Cost per item,supplierName,Internal notes\na,9,4,Acme,late\n")
+    catalog, _ = read_items(path)
+    assert ([facet.name for facet in catalog.facets], catalog.details) == (["cost"], {})
+    catalog, _ = read_items(path, FileOptions(facet_column=("suppliername",)))
+    assert "supplierName:Acme" in catalog.attributes
+
+
+def test_an_item_called_sum_is_not_a_row_of_totals(write):
+    assert read_items(write("name,kind,price\nAdd,op,1\nSum,op,2\n"))[0].names == ["Add", "Sum"]
+
+
 def test_rows_that_share_an_id_are_one_item(write):
     text = "id,name,size,price\na,Tee,S,10\nb,Cap,M,30\na,,M,12\na,TEE,S,10\n"
     catalog, notes = read_items(write(text))

@@ -1,5 +1,6 @@
 """What becomes of each column of an items file: a facet, text for display, or nothing."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,10 @@ _NUMBERS_PER_WORD = 3
 """A column of numbers may hold a stray word, such as "on request", for every so many numbers."""
 _CODE_WORDS = "id ids sku ean upc gtin isbn isbn13 asin mpn barcode code zip postcode phone"
 _PROSE_NAMES = "description summary notes note comment comments remarks"
+_PRIVATE = (
+    r"\b(cost (per item|price|of goods)|unit cost|(purchase|wholesale|buying) price|cogs|margin"
+    r"|markup|^profit|supplier|(internal|private) (notes?|comments?|remarks?))\b"
+)
 _LINK = r"(?i)^(https?://|www\.|data:image/)"
 _PICTURE = r"(?i)\.(jpe?g|png|gif|webp|avif|svg)([?#].*)?$|^data:image/"
 _DATE_WORDS = "date datetime timestamp added created updated modified"
@@ -81,6 +86,11 @@ class Columns:
             self._range(name, self._required_numbers(name))
         elif asked is not None:
             self._labels(name, cells, asked)
+        elif re.search(_PRIVATE, " ".join(words(name))):
+            self.table.note(
+                f"{name}: left out, because its name suggests that customers should not see it. "
+                "--facet-column, --number-column or --display-column brings it in."
+            )
         elif cells.str.contains(_LINK).all() or cells.str.contains(_PICTURE).all():
             first = cells.str.split(self.table.lists.get(name, "|")).list.first()
             detail = "image" if first.str.contains(_PICTURE).all() else "url"

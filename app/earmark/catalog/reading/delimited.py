@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -17,7 +17,8 @@ from earmark.errors import InputError
 
 MAX_CELL_CHARACTERS = 10_000_000
 
-_BATCH_ROWS = 2_000
+_BATCH_ROWS = 250  # Few enough lists at a time that the garbage collector never wakes.
+_FRAME_CELLS = 200_000
 _SNIFFED_CHARACTERS = 500
 _HEADER_CHARACTERS = 100_000
 _RECBOLE_HEADER = re.compile(r"\s*(.+?):(token|token_seq|float|float_seq)\s*", re.IGNORECASE)
@@ -51,7 +52,7 @@ def parse_delimited(
     atomic = all(map(_RECBOLE_HEADER.fullmatch, top[above].split("\t")))
     quote = options.quote or ("none" if atomic else '"')
     records = _records(source, chain(top[above:], lines), separator, quote, above + 1)
-    declared = next(records)
+    declared = next(records) or [""]
     check_width(source, len(declared))
     cells = _cells(source, records, len(declared), above + 2)
     table = Table.of(source, _plain_names(declared), cells, options.ignore_column)
@@ -106,20 +107,28 @@ def _records(
 
 
 def _cells(source: str, records: Iterator[list[str]], width: int, first_row: int) -> pl.DataFrame:
-    """The records as columns. A short record is padded; a long one has slipped, and is refused."""
     schema = {str(at): pl.String for at in range(width)}
-    batches, row = [pl.DataFrame(schema=schema)], first_row
+    frames, row = [], first_row
+    columns: dict[str, list[str]] = {name: [] for name in schema}
     while batch := list(islice(records, _BATCH_ROWS)):
-        if max(map(len, batch)) > width:
-            for at, record in enumerate(batch):
-                if extra := "".join(record[width:]).strip():
-                    raise InputError(
-                        f"{source}, row {row + at}: it has {counted(len(record), 'cell')} under a "
-                        f"header of {width}, ending in {quoted(extra)}. Put quotes around a value "
-                        "that holds the separator, or give --separator or --header-row."
-                    )
-                del record[width:]
-        columns = zip_longest([None] * width, *batch)
-        batches.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema)[1:])
+        if set(map(len, batch)) != {width}:
+            batch = [_fitted(record, width, source, row + at) for at, record in enumerate(batch)]
+        for column, cells in zip(columns.values(), zip(*batch, strict=True), strict=True):
+            column += cells
         row += len(batch)
-    return pl.concat(batches, rechunk=True).with_row_index(ROW, first_row)
+        if len(columns["0"]) * width > _FRAME_CELLS:
+            frames.append(pl.DataFrame(columns, schema))
+            columns = {name: [] for name in schema}
+    frames.append(pl.DataFrame(columns, schema))
+    return pl.concat(frames, rechunk=True).with_row_index(ROW, first_row)
+
+
+def _fitted(record: list[str], width: int, source: str, row: int) -> list[str]:
+    """A short record is padded. A long one has slipped, and is refused."""
+    if extra := "".join(record[width:]).strip():
+        raise InputError(
+            f"{source}, row {row}: it has {counted(len(record), 'cell')} under a header of "
+            f"{width}, ending in {quoted(extra)}. Put quotes around a value that holds the "
+            "separator, or give --separator or --header-row."
+        )
+    return record[:width] + [""] * (width - len(record))

@@ -15,7 +15,8 @@ from earmark.catalog.reading.table import Table, counted, positions, quoted, som
 from earmark.catalog.reading.times import read_times
 from earmark.catalog.vocabulary import Vocabulary
 
-_WEIGHT = "\0weight"
+_ITEM, _WEIGHT = "\0item", "\0weight"
+"""Working columns, under names that no header has."""
 
 
 def read_interactions(
@@ -30,7 +31,7 @@ def read_interactions(
 
     table.drop(table[user].is_null(), f"no {user}.")
     table.drop(table[item].is_null(), f"no {item}.")
-    _drop_unknown_items(table, item, known)
+    _find_items(table, item, known)
     if "rating" in columns:
         drop_low_ratings(table, columns["rating"], options)
     table.frame = table.frame.with_columns(pl.lit(1.0).alias(_WEIGHT))
@@ -48,7 +49,7 @@ def read_interactions(
     interactions = Interactions(
         Vocabulary(users.to_list()),
         positions(table[user], users).to_numpy(writable=True),
-        positions(table[item], known).to_numpy(writable=True),
+        table[_ITEM].to_numpy(writable=True),
         table[_WEIGHT].to_numpy().astype(np.float32),
         len(catalog),
     )
@@ -99,8 +100,10 @@ def _item_columns(table: Table, found: list[str], known: pl.Series, taken: list[
     return sorted(specific, key=lambda name: -positions(table[name], known).count())
 
 
-def _drop_unknown_items(table: Table, item: str, known: pl.Series) -> None:
-    unknown = positions(table[item], known).is_null()
+def _find_items(table: Table, item: str, known: pl.Series) -> None:
+    """Add each row's position in the catalogue, and leave out the rows that have none."""
+    table.frame = table.frame.with_columns(positions(table[item], known).alias(_ITEM))
+    unknown = table[_ITEM].is_null()
     if not unknown.any():
         return
     strangers = table[item].filter(unknown).unique(maintain_order=True)

@@ -13,7 +13,7 @@ _AMOUNT = (
     r"(?<digits>[-+]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)(?<debit>-)?"
     rf"(?<after> ?\p{{Sc}}| ?(?i:{_UNITS})| \p{{L}}[\p{{L}}/.²³23]*)?$"
 )
-_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+POINT_AND_THREE_DIGITS = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _WIDE, _NARROW = "０１２３４５６７８９．，−\u00a0\u202f’", "0123456789.,-  '"
 
 
@@ -49,7 +49,9 @@ def read_numbers(table: Table, name: str, decimal: str | None) -> Numbers:
     if name in table.numeric:
         decimal = "."
     plain = cells.cast(pl.Float64, strict=False)
-    if plain.count() == cells.count() and (decimal == "." or not cells.str.contains(_GROUP).any()):
+    if plain.count() == cells.count() and (
+        decimal == "." or not cells.str.contains(POINT_AND_THREE_DIGITS).any()
+    ):
         return Numbers(_finite(plain), never, never, [])
 
     narrow = cells.str.replace_many(list(_WIDE), list(_NARROW)).str.replace(r"^\((.*)\)$", "-$1")

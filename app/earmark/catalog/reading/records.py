@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +85,7 @@ def _objects(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
 def _columns(
     source: str, records: Sequence[dict[str, Any]], depth: int = 3
 ) -> Iterator[tuple[str, list[Any]]]:
-    fields = dict.fromkeys(field for record in records for field in record)
+    fields = dict.fromkeys(chain.from_iterable(records))
     check_width(source, len(fields))
     for field in fields:
         values = [record.get(field) for record in records]

@@ -164,6 +164,6 @@ class Table:
         self.drop(again.to_series(), "the header again.")
         if len(self) > 1:
             last = pl.Series([cell for cell in self.frame.row(-1)[1:] if cell], dtype=pl.String)
-            others_are_numbers = not last[1:].str.contains(r"\p{L}{4}").any()
+            others_are_numbers = last[1:].str.contains(r"\d").all()
             if last[:1].str.contains(_TOTALS).any() and others_are_numbers:
                 self.drop(self[ROW] == self[ROW][-1], "a row of totals.")

@@ -55,7 +55,7 @@ def read_times(table: Table, name: str, time_format: str | None) -> pl.Series:
 
 
 def _dates(table: Table, name: str) -> pl.Series:
-    cells = table[name].str.replace(r"(\d)T(\d)", "$1 $2").str.replace(r" ?(UTC|GMT|Z)$", "+00:00")
+    cells = table[name].str.replace(r" ?(UTC|GMT|Z)$", "+00:00").str.replace(r"(\d)T", "$1 ")
     cells = cells.str.replace_all(", ", " ", literal=True)
     day_first = _in_any_form(cells, "%d", "%m")
     either = cells.str.contains(_DAY_AND_MONTH)
@@ -78,12 +78,14 @@ def _in_any_form(cells: pl.Series, first: str, second: str) -> pl.Series:
     times = pl.repeat(None, len(cells), dtype=pl.Int64, eager=True)
     rest = cells.to_frame("cell").with_row_index("row").drop_nulls()
     for shape, date in _DATES.items():
+        if rest.is_empty():
+            break
         fits = rest["cell"].str.contains(shape)
         unread, rest = rest.filter(fits), rest.filter(~fits)
-        for clock in _CLOCKS:
-            if unread.is_empty():
-                break
-            read = _instants(unread["cell"], date.format(first, second) + clock)
+        forms = [date.format(first, second) + clock for clock in _CLOCKS]
+        sample = unread["cell"].head(20)
+        for form in sorted(forms, key=lambda form: _instants(sample, form).null_count()):
+            read = _instants(unread["cell"], form)
             times.scatter(unread["row"], read)
             unread = unread.filter(read.is_null())
     return times

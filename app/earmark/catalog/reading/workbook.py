@@ -17,6 +17,7 @@ from earmark.catalog.reading.headers import (
     find_header,
     roles_named,
 )
+from earmark.catalog.reading.numbers import POINT_AND_THREE_DIGITS
 from earmark.catalog.reading.table import ROW, Table, quoted, some
 from earmark.errors import InputError
 
@@ -40,8 +41,11 @@ def read_workbook(path: Path, roles: Sequence[Role], options: FileOptions) -> Ta
             raise InputError(f"{path} is empty, or ends before --header-row.")
         sheet = max(headers, key=lambda name: roles_named(headers[name][1], roles))
         row, names = headers[sheet]
-        below = book.load_sheet(sheet, header_row=None, skip_rows=row, schema_sample_rows=None)
-        kinds = [column.dtype for column in below.selected_columns]
+        kinds = []
+        # Telling a stored 1.234 from a typed one takes a second pass, so make it only when needed.
+        if any(column.str.contains(POINT_AND_THREE_DIGITS).any() for column in sheets[sheet]):
+            below = book.load_sheet(sheet, header_row=None, skip_rows=row, schema_sample_rows=None)
+            kinds = [column.dtype for column in below.selected_columns]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{path} is not a readable workbook: {cause}") from None
