@@ -45,7 +45,7 @@ def _for_the_population(study: Study) -> str:
     best = max(helpful, key=lambda result: result.gain.mean)
     return (
         f"For the whole population ({POPULATION}), the best feature to add is "
-        f"{ADDED[best.representation]}: {best.gain.mean:+.3f} in reward a session."
+        f"{ADDED[best.representation]}: {best.gain.mean:+.4f} in reward a session."
     )
 
 
@@ -69,28 +69,34 @@ def _by_feature(study: Study) -> Iterable[str]:
 def _by_user_model(study: Study) -> str:
     helpful = _helpful(study)
     if not helpful:
-        return "So Policy Evaluation gives no sign that relevancy depends on the user model."
-    sets = {
-        frozenset(one.representation for one in helpful if one.user_model == model)
-        for model in USER_MODELS
-    }
+        return (
+            f"So on {study.test_items:,} test items, Policy Evaluation gives no sign that "
+            "relevancy depends on the user model. More test items would show smaller effects."
+        )
     firm = sum(one.gain.p * TESTS < SIGNIFICANCE for one in helpful)
     return (
-        f"The relevant features {'differ between' if len(sets) > 1 else 'are the same for all'} "
-        f"user models. Significant gains: {len(helpful)} in {TESTS} tests, and {firm} after "
-        "Bonferroni's correction for that many."
+        f"By Policy Evaluation, relevancy {_dependence(helpful)}. Significant gains: "
+        f"{len(helpful)} in {TESTS} tests, and {firm} after Bonferroni's correction for that many."
     )
 
 
 def _by_comparison(study: Study) -> str:
-    changing = [one for one in study.policies_of(POPULATION) if one.change.changed]
+    changing = [one for one in study.policies if one.change.changed]
     if not changing:
-        return f"By Policy Comparison, no feature changes an action under {POPULATION}."
-    features = _listed(ADDED[one.representation] for one in changing)
+        return "By Policy Comparison, no feature changes an action."
+    features = [ADDED[one.representation] for one in changing if one.user_model == POPULATION]
     return (
-        f"By Policy Comparison, adding {features} changes some action under {POPULATION}. "
-        "A changed action need not earn more."
+        f"By Policy Comparison, relevancy {_dependence(changing)}. Features that change an action "
+        f"under {POPULATION}: {_listed(features or ['none'])}. A change need not earn more."
     )
+
+
+def _dependence(relevant: list[PolicyResult]) -> str:
+    sets = {
+        frozenset(one.representation for one in relevant if one.user_model == model)
+        for model in USER_MODELS
+    }
+    return "depends on the user model" if len(sets) > 1 else "is the same for every user model"
 
 
 def _by_cost(study: Study) -> str:

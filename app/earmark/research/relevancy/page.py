@@ -49,7 +49,7 @@ def write_study(folder: Path, study: Study, catalogue: str) -> None:
     lead = (
         f"When to suggest narrowing a query, and which facts belong in the state, after Mahmood "
         f"and Ricci. {catalogue}: {study.items:,} items and {study.interactions:,} interactions. "
-        f"All users are simulated."
+        f"All users are simulated. The last section explains the names."
     )
     sections = [
         Section("Which features matter", [Bullets(statement)]),
@@ -164,7 +164,7 @@ def _rules_table(
     for column, rules in columns.items():
         for rule in rules:
             key = tuple(FEATURES[name].index(rule.state[name]) for name in names)
-            word = "Suggest" if rule.action == "suggest" else "execute"
+            word = "SUGGEST" if rule.action == "suggest" else "execute"
             cells.setdefault(key, {})[column] = (
                 word if rule.tries or column == fixed else f"({word})"
             )
@@ -183,7 +183,7 @@ def _rules_table(
 def _gain(gain: Gain) -> str:
     mark = {1: "▲ ", 0: "", -1: "▼ "}[verdict(gain)]
     p = p_value(gain.p)
-    return f"{mark}{gain.mean:+.3f}\np {p if p.startswith('<') else '= ' + p}"
+    return f"{mark}{gain.mean:+z.4f}\np {p if p.startswith('<') else '= ' + p}"
 
 
 def _method(study: Study) -> Section:
@@ -194,7 +194,7 @@ def _method(study: Study) -> Section:
         ("ERS", "The results expected after an answer on the best facet, in the same bins."),
         ("FTSugg", "Suggestions so far: under 2, under 4, or more."),
         ("NStages", "Stages so far: under 3, under 6, or more."),
-        ("UserTResp", "Every suggestion so far was accepted, none was, or neither is known."),
+        ("UserTResp", "Suggestions accepted so far: all, some (or none made yet), or none."),
     ]  # fmt: skip
     users = [
         ("GUM", "Accepts a suggested facet if it is the one that they would have added next."),
