@@ -14,6 +14,7 @@ COMMANDS = (
     "export",
     "chat",
     "load",
+    "reproduce",
     "relevancy",
     "data",
 )

@@ -26,6 +26,22 @@ STRATEGIES = {
     "earmark": Entry(
         "earmark.dialogue.strategies.default:Earmark", "earmark.training.default:train"
     ),
+    "ear": Entry(
+        "earmark.dialogue.strategies.thesis:Ear",
+        "earmark.training.thesis.trainers:train_ear",
+    ),
+    "crm": Entry(
+        "earmark.dialogue.strategies.thesis:Ear",
+        "earmark.training.thesis.trainers:train_crm",
+    ),
+    "max-entropy": Entry(
+        "earmark.dialogue.strategies.thesis:MaxEntropy",
+        "earmark.training.thesis.trainers:train_max_entropy",
+    ),
+    "abs-greedy": Entry(
+        "earmark.dialogue.strategies.thesis:AbsGreedy",
+        "earmark.training.thesis.trainers:train_abs_greedy",
+    ),
     "tightening": Entry(
         "earmark.dialogue.strategies.tightening:QueryTightening",
         "earmark.training.tightening:train",

@@ -1,0 +1,1 @@
+"""The thesis's action stage: its questions, its state vector and its policies."""

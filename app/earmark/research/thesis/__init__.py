@@ -1,0 +1,1 @@
+"""`earmark reproduce`: the thesis's Chapter 4 and Appendix A, measured again."""
