@@ -19,14 +19,13 @@ from earmark.api.gate import Gate
 from earmark.api.logs import AccessLog
 from earmark.api.models import Models
 from earmark.api.openapi import describe
-from earmark.api.problems import explain
 from earmark.api.settings import DEFAULT_NAME, Settings, read_settings
 from earmark.demo.bundle import demo_bundle
 from earmark.store.database import Database
 from earmark.web.routes import mount
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> Gate:
     """Open the database and load the bundles. Raises an EarmarkError if either cannot be used."""
     settings = settings or read_settings()
     if not settings.model:
@@ -57,7 +56,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+        exception_handlers=dict.fromkeys(
+            (HTTPException, RequestValidationError, Exception), _pass_on
+        ),
     )
     app.state.settings = settings
     app.state.database = database
@@ -67,10 +68,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for module in (turns, attributes, admin, health):
         app.include_router(module.router)
     mount(app)
-    app.add_middleware(Gate, settings=settings, log=log)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
-    return app
+    return Gate(app, settings, log)
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
-    return explain(error, "")
+async def _pass_on(_: Request, error: Exception) -> Response:
+    """The gate answers every error, so that all look alike."""
+    raise error

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from earmark.api.problems import Problem, invalid
@@ -15,19 +15,23 @@ Body = TypeVar("Body", bound=BaseModel)
 
 async def read_body(request: Request, kind: type[Body]) -> Body:
     """The body, with no value converted to another type. An empty one counts as `{}`."""
-    content = b""
-    size = int(request.headers.get("content-length", 0))
-    if size <= MAX_BODY_BYTES:
-        async for chunk in request.stream():
-            content += chunk
-            if (size := len(content)) > MAX_BODY_BYTES:
-                break
-    if size > MAX_BODY_BYTES:
-        raise Problem(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+    content, more = bytearray(), True
+    while more:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        content += message.get("body", b"")
+        more = message.get("more_body", False)
+        if len(content) > MAX_BODY_BYTES:
+            raise too_large()
     try:
         return kind.model_validate_json(content or b"{}", strict=True)
     except ValidationError as error:
         raise invalid(error.errors(include_url=False, include_input=False)) from None
+
+
+def too_large() -> Problem:
+    return Problem(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
 
 
 def json_response(content: bytes, status: int = 200) -> Response:

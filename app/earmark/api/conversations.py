@@ -91,7 +91,9 @@ class Conversations:
         resumed = await self._resume_if_kept(key, stored)
         if resumed is None:
             raise FinishedError("The conversation has ended, and its bundle is no longer kept.")
-        return await resumed.edition.run(resumed.edition.engine.explain, resumed.state)
+        return await resumed.edition.run(
+            metrics.EXPLAIN, resumed.edition.engine.explain, resumed.state
+        )
 
     async def delete(self, session_id: str) -> None:
         key = session_key(session_id)
@@ -108,12 +110,11 @@ class Conversations:
         history = None
         if session.user_key:
             with metrics.LOAD.time():
-                history = await self._database.read(read_history, session.user_key, served.marks)
+                history = await self._database.glance(read_history, session.user_key, served.marks)
         edition = await served.edition()
-        with metrics.DECIDE.time():
-            state = await edition.run(
-                edition.engine.open, opening, history, slow=bool(opening.text)
-            )
+        state = await edition.run(
+            metrics.DECIDE, edition.engine.open, opening, history, slow=bool(opening.text)
+        )
         step = opening_step(session, opening, history, state.said)
         return step if await self._commit(session, edition, state, step, seen) else None
 
@@ -161,9 +162,9 @@ class Conversations:
             raise RequestError(
                 f"A conversation takes at most {MAX_REPLIES:,} replies. Open another."
             )
-        began = time.perf_counter()
-        state = await edition.run(edition.engine.turn, before, reply, slow=isinstance(reply, Text))
-        metrics.DECIDE.observe(time.perf_counter() - began)
+        state = await edition.run(
+            metrics.DECIDE, edition.engine.turn, before, reply, slow=isinstance(reply, Text)
+        )
         said = state.said
         summary = None if said["status"] in OPEN else _summary(edition.engine.catalog, state)
         actions = state.position.context.max_turns - said["turns_left"]
@@ -210,9 +211,10 @@ class Conversations:
         ):
             return _Resumed(cached.session, edition, cached.state)
         slow = len(stored.log) > QUICK_REPLAY
-        with metrics.REPLAY.time():
-            resume = edition.engine.resume
-            state = await edition.run(resume, stored.opening, stored.history, stored.log, slow=slow)
+        resume = edition.engine.resume
+        state = await edition.run(
+            metrics.REPLAY, resume, stored.opening, stored.history, stored.log, slow=slow
+        )
         return _Resumed(
             self._session(key, stored.model, stored.bundle, stored.opening), edition, state
         )

@@ -10,6 +10,8 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from prometheus_client import Histogram
+
 from earmark.api import metrics
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.edits import Edit
@@ -23,6 +25,9 @@ T = TypeVar("T")
 
 QUICK_SECONDS = 0.003
 """Work that usually takes less CPU than this runs on the event loop, and the rest in a thread."""
+
+PACED_ONE_IN = 8
+"""Reading a thread's CPU clock is a system call."""
 
 logger = logging.getLogger(__name__)
 _threads = ThreadPoolExecutor(8, "turn")
@@ -59,23 +64,33 @@ class Edition:
     def __init__(self, bundle: Bundle, catalog: Catalog, number: int) -> None:
         self.engine = replace(bundle, catalog=catalog).engine()
         self.number = number
+        self._calls = 0
         self.engine.open(Opening())  # The first call fills caches, so time the second.
+        _ = bundle.histories.matrix  # Otherwise the first known user would wait for it.
         began = time.thread_time()
         self.engine.open(Opening())
         self._pace = time.thread_time() - began
 
-    async def run(self, work: Callable[..., T], *args: Any, slow: bool = False) -> T:
+    async def run(
+        self, stage: Histogram, work: Callable[..., T], *args: Any, slow: bool = False
+    ) -> T:
         """Do some of the engine's work, in a thread if it would keep other requests waiting."""
-        if slow:
-            return await asyncio.get_running_loop().run_in_executor(_threads, work, *args)
-        if self._pace > QUICK_SECONDS:
-            return await self.run(self._timed, work, args, slow=True)
-        return self._timed(work, args)
+        if slow or self._pace > QUICK_SECONDS:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(_threads, self._call, stage, work, args, not slow)
+        # Requests that came together now run the engine one after another, on warm CPU caches.
+        await asyncio.sleep(0)
+        self._calls += 1
+        return self._call(stage, work, args, self._calls % PACED_ONE_IN == 0)
 
-    def _timed(self, work: Callable[..., T], args: Sequence[Any]) -> T:
-        began = time.thread_time()
+    def _call(
+        self, stage: Histogram, work: Callable[..., T], args: Sequence[Any], paced: bool
+    ) -> T:
+        began, cpu = time.perf_counter(), time.thread_time() if paced else 0
         result = work(*args)
-        self._pace += 0.05 * (time.thread_time() - began - self._pace)
+        if paced:
+            self._pace += 0.1 * (time.thread_time() - cpu - self._pace)
+        stage.observe(time.perf_counter() - began)
         return result
 
 

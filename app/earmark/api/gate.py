@@ -1,20 +1,23 @@
-"""The one middleware: request ids, limits, cross-origin headers, errors, logs and timings."""
+"""Around every route: request ids, limits, cross-origin headers, errors, logs and timings."""
 
 import itertools
 import re
 import secrets
 import time
 
+from fastapi import FastAPI
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from earmark.api import metrics, turns
 from earmark.api.access import is_listed
+from earmark.api.bodies import MAX_BODY_BYTES, too_large
 from earmark.api.logs import AccessLog
 from earmark.api.problems import Problem, explain
 from earmark.api.settings import Settings
 
+_BUSIEST = {"/turn": turns.take_turn, "/sessions": turns.open_session}
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,100}")
@@ -26,8 +29,8 @@ _PREFLIGHT = {
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings, log: AccessLog) -> None:
-        self._app = app
+    def __init__(self, app: FastAPI, settings: Settings, log: AccessLog) -> None:
+        self.app = app
         self._settings = settings
         self._log = log
         self._in_flight = 0
@@ -35,7 +38,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            return await self.app(scope, receive, send)
         began, status = time.perf_counter(), 0
         headers = dict(scope["headers"])
         request_id = self._request_id(headers.get(b"x-request-id"))
@@ -61,7 +64,7 @@ class Gate:
             if shared and scope["method"] == "OPTIONS":
                 await Response(status_code=204, headers=_PREFLIGHT)(scope, receive, answer)
             else:
-                await self._route(scope, receive, answer)
+                await self._route(scope, receive, answer, int(headers.get(b"content-length", 0)))
         except ClientDisconnect:
             status = 499
         except Exception as error:
@@ -72,15 +75,18 @@ class Gate:
             self._in_flight -= 1
             self._record(scope, request_id, status, time.perf_counter() - began)
 
-    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _route(self, scope: Scope, receive: Receive, send: Send, size: int) -> None:
         if self._in_flight > self._settings.max_in_flight and scope["path"] not in _PROBES:
             raise Problem(503, "The server is overloaded. Try again shortly.")
-        if scope["path"] == "/turn" and scope["method"] == "POST":
-            # The busiest route needs nothing from the router, which costs half as much as a turn.
-            response = await turns.take_turn(Request(scope, receive))
+        if size > MAX_BODY_BYTES:
+            raise too_large()
+        if scope["method"] == "POST" and (endpoint := _BUSIEST.get(scope["path"])):
+            # These need nothing from FastAPI, which costs half as much as a turn.
+            scope["app"] = self.app
+            response = await endpoint(Request(scope, receive))
             await response(scope, receive, send)
         else:
-            await self._app(scope, receive, send)
+            await self.app(scope, receive, send)
 
     def _request_id(self, given: bytes | None) -> str:
         return given.decode() if given and _REQUEST_ID.fullmatch(given) else next(self._ids)
@@ -96,7 +102,9 @@ class Gate:
     def _record(self, scope: Scope, request_id: str, status: int, seconds: float) -> None:
         # The route's pattern, never the path, which may hold a session's or a user's id.
         route = (
-            "/turn" if scope["path"] == "/turn" else getattr(scope.get("route"), "path", "other")
+            scope["path"]
+            if scope["path"] in _BUSIEST
+            else getattr(scope.get("route"), "path", "other")
         )
         method = scope["method"] if scope["method"] in _METHODS else "other"
         metrics.requests(method, route, status).observe(seconds)

@@ -21,8 +21,8 @@ _REQUESTS = Histogram(
     buckets=_SECONDS,
 )
 _STAGES = Histogram("earmark_stage_seconds", "Time per stage.", ["stage"], buckets=_SECONDS)
-LOAD, REPLAY, DECIDE, COMMIT, REBUILD = (
-    _STAGES.labels(stage) for stage in ("load", "replay", "decide", "commit", "rebuild")
+LOAD, REPLAY, DECIDE, COMMIT, REBUILD, EXPLAIN = (
+    _STAGES.labels(stage) for stage in ("load", "replay", "decide", "commit", "rebuild", "explain")
 )
 OPENED = Counter("earmark_sessions", "Conversations opened.", ["model"])
 OUTCOMES = Counter("earmark_outcomes", "Conversations ended.", ["model", "outcome"])

@@ -13,7 +13,7 @@ from earmark.api.settings import Settings
 from earmark.errors import InputError
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from earmark.api.gate import Gate
 
 GRACE_SECONDS = 20
 KEEP_ALIVE_SECONDS = 75
@@ -39,27 +39,27 @@ def run(settings: Settings, note: Callable[[str], None]) -> None:
     """Serve until SIGTERM or SIGINT, then finish the requests in flight."""
     from earmark.api.app import create_app
 
-    app = create_app(settings)
+    gate = create_app(settings)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
     note(f"Earmark is at http://{host}:{settings.port}/ and its API's manual at /docs.")
     if settings.workers == 1:
-        return _listen(app, settings)
+        return _listen(gate, settings)
     # Each worker makes its own. This one has shown that they will be able to.
-    app.state.database.close()
-    del app
+    gate.app.state.database.close()
+    del gate
     with tempfile.TemporaryDirectory(prefix="earmark-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         os.environ[_HANDOVER] = settings.model_dump_json()
         _listen(f"{__name__}:worker_app", settings)
 
 
-def worker_app() -> "FastAPI":
+def worker_app() -> "Gate":
     from earmark.api.app import create_app
 
     return create_app(Settings.model_validate_json(os.environ[_HANDOVER]))
 
 
-def _listen(app: "FastAPI | str", settings: Settings) -> None:
+def _listen(app: "Gate | str", settings: Settings) -> None:
     uvicorn.run(
         app,
         factory=isinstance(app, str),

@@ -94,6 +94,10 @@ class Database:
         """Run `query(connection, *args)` in a thread."""
         return await in_time(self._threads, _within, self.reading, query, *args)
 
+    async def glance(self, query: Callable[..., T], *args: Any) -> T:
+        """`read` for a short look-up. SQLite, whose readers never wait, needs no thread for it."""
+        return _within(self.reading, query, *args) if self.file else await self.read(query, *args)
+
     async def write(self, change: Callable[..., T], *args: Any) -> T:
         """Run `change(connection, *args)` in a thread, as one transaction."""
         deadline = time.monotonic() + PATIENCE_SECONDS - 2
@@ -176,7 +180,7 @@ def _within(scope: Callable[[], Any], work: Callable[..., T], *args: Any) -> T:
 def _sqlite(url: URL) -> Engine:
     # With no isolation level the driver begins no transaction by itself: `transaction` does.
     options = {"timeout": 5, "isolation_level": None, "cached_statements": 256}
-    engine = create_engine(url, connect_args=options, hide_parameters=True, pool_size=THREADS + 1)
+    engine = create_engine(url, connect_args=options, hide_parameters=True, pool_size=THREADS + 2)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:

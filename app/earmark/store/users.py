@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, null, select, union_all
 
 from earmark.dialogue.engine import History
 from earmark.store import changes as log
@@ -40,24 +40,28 @@ class Liking(NamedTuple):
 
 _RECENT = (
     select(interactions.c.item_id, interactions.c.weight)
-    .where(interactions.c.user_key == bindparam("user"), interactions.c.id > bindparam("after"))
+    .where(interactions.c.user_key == bindparam("user"), interactions.c.id > bindparam("liked"))
     .order_by(interactions.c.id.desc())
     .limit(MOST_RECENT)
+    .subquery()
 )
-_ERASED = select(changes.c.id).where(
-    changes.c.user_key == bindparam("user"), changes.c.id > bindparam("after")
+_ERASURES = select(null(), null()).where(
+    changes.c.user_key == bindparam("user"), changes.c.id > bindparam("changed")
 )
+_HISTORY = union_all(select(_RECENT), _ERASURES)
 
 
 def read_history(connection: Connection, user_key: str, marks: Marks) -> History:
     """What a bundle with these marks does not know of the user."""
     weights: dict[str, float] = {}
-    for item_id, weight in connection.execute(
-        _RECENT, {"user": user_key, "after": marks.interactions}
-    ):
-        weights[item_id] = weights.get(item_id, 0.0) + weight
-    erased = connection.execute(_ERASED, {"user": user_key, "after": marks.changes}).first()
-    return History(list(weights.items()), trained=erased is None)
+    erased = False
+    after = {"user": user_key, "liked": marks.interactions, "changed": marks.changes}
+    for item_id, weight in connection.execute(_HISTORY, after).all():
+        if item_id is None:
+            erased = True
+        else:
+            weights[item_id] = weights.get(item_id, 0.0) + weight
+    return History(sorted(weights.items()), trained=not erased)
 
 
 def add_likings(connection: Connection, likings: Sequence[Liking]) -> None:
