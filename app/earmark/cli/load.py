@@ -44,13 +44,12 @@ def load(
     """Hold the simulated users' conversations with a server. Exits with 1 after any error."""
     import asyncio
     from contextlib import closing
-    from itertools import chain
 
     from earmark.catalog.files import read_items
     from earmark.cli.console import ConsoleProgress
     from earmark.cli.terminal import printable
-    from earmark.client.load import Plan, Tally, describe_load, run_load
-    from earmark.simulation.user import Temper, users_for
+    from earmark.client.load import Plan, Tally, crowd, describe_load, run_load
+    from earmark.simulation.user import Temper
     from earmark.training.inputs import read_rows
 
     progress = ConsoleProgress()
@@ -58,13 +57,8 @@ def load(
     rows = read_rows(test, catalog, files, progress)
     if not len(rows):
         raise InputError(f"{test} has no row that names an item of {items}.")
-    total, tempers = conversations or len(rows), (Temper(noise, skip),)
-    people = chain.from_iterable(
-        users_for(
-            catalog, rows, tempers, max_options=max_options, limit=total - done, seed=seed + lap
-        )
-        for lap, done in enumerate(range(0, total, len(rows)))
-    )
+    total = conversations or len(rows)
+    people = crowd(catalog, rows, total, Temper(noise, skip), max_options=max_options, seed=seed)
     plan = Plan(
         url=url,
         users=min(users, total),

@@ -68,7 +68,7 @@ def error_for(response: httpx.Response, server: str) -> ServiceError:
     """The error that an answer stands for. It never quotes a path, which may hold a session id."""
     status, problem = response.status_code, _problem(response)
     kind = _BY_STATUS.get(status, ServiceError)
-    if kind is ConflictError and str(problem.get("type")).endswith("finished"):
+    if kind is ConflictError and problem.get("type") == "urn:earmark:finished":
         kind = EndedError
     message = f"{server} answered {status} {response.reason_phrase}."
     if response.has_redirect_location:

@@ -15,12 +15,15 @@ from typing import Any, TypeVar
 import httpx
 import numpy as np
 
+from earmark.catalog.catalog import Catalog
+from earmark.catalog.interactions import Interactions
 from earmark.client.conversation import OpeningFields
 from earmark.client.errors import ServiceError
 from earmark.client.remote import AsyncClient, AsyncConversation
+from earmark.client.wire import OneConnection
 from earmark.dialogue.requests import Reply
 from earmark.simulation.metrics import Result, describe, summarise
-from earmark.simulation.user import SimulatedUser
+from earmark.simulation.user import ALL_OPTIONS, SimulatedUser, Temper, users_for
 
 T = TypeVar("T")
 
@@ -96,20 +99,35 @@ def describe_load(figures: dict[str, Any]) -> list[str]:
     return lines
 
 
+def crowd(
+    catalog: Catalog,
+    rows: Interactions,
+    total: int,
+    temper: Temper,
+    *,
+    max_options: int = ALL_OPTIONS,
+    seed: int = 0,
+) -> Iterator[SimulatedUser]:
+    """The users that `earmark evaluate` meets. Each further pass has a new seed."""
+    for lap, done in enumerate(range(0, total, len(rows))):
+        yield from users_for(
+            catalog, rows, (temper,), max_options=max_options, limit=total - done, seed=seed + lap
+        )
+
+
 async def run_load(plan: Plan, people: Iterator[SimulatedUser], tally: Tally) -> None:
     """Hold a conversation for each person, `plan.users` at a time, until time or people run out.
 
     Raises ServiceError if the server is not ready at the start. Later errors are counted.
     """
-    # A client per user: httpx scans its whole pool for each request, which is slow when shared.
-    connect = partial(
-        AsyncClient,
-        plan.url,
-        api_key=plan.api_key,
-        timeout=plan.timeout,
-        retries=plan.retries,
-        verify=httpx.create_ssl_context(),
-    )
+    tls = httpx.create_ssl_context()
+
+    def connect() -> AsyncClient:
+        transport = OneConnection(tls, plan.timeout)
+        return AsyncClient(
+            plan.url, api_key=plan.api_key, retries=plan.retries, transport=transport
+        )
+
     async with AsyncExitStack() as stack:
         clients = [await stack.enter_async_context(connect()) for _ in range(plan.users)]
         await clients[0].ready()

@@ -42,7 +42,10 @@ class _Connection(Routes, Generic[Http]):
             False: _headers(api_key or admin_key),
             True: _headers(admin_key or api_key),
         }
-        self._http: Http = self._kind(base_url=address, timeout=timeout, **httpx_options)
+        self._http: Http = self._kind(timeout=timeout, **httpx_options)
+        self._root = str(address).rstrip("/")
+        # Parsing a URL is a large part of a request's cost, so the busy ones are parsed once.
+        self._busy = {path: httpx.URL(self._root + path) for path in ("/turn", "/sessions")}
 
     def _request(self, call: Call[Any]) -> httpx.Request:
         try:
@@ -55,7 +58,7 @@ class _Connection(Routes, Generic[Http]):
             raise RequestError(f"The request cannot be written as JSON: {error}.") from None
         return self._http.build_request(
             call.method,
-            call.path,
+            self._busy.get(call.path) or self._root + call.path,
             content=content,
             params=call.query,
             headers=self._headers[call.admin],

@@ -21,14 +21,16 @@ from earmark.dialogue.actions import Insight, Turn
 from earmark.dialogue.requests import Opening, Reply
 from earmark.errors import RequestError
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The answers' types are the server's own, but FastAPI is slow to import.
+    from earmark.api.admin import Added, Erased, Reloaded, StoredItem
+    from earmark.api.attributes import AttributePage
+    from earmark.api.health import Readiness
+    from earmark.api.turns import SessionView
     from earmark.client.remote import AsyncClient, Client
 
 P = ParamSpec("P")
 T = TypeVar("T")
 C = TypeVar("C", bound=BaseConversation[Any])
-
-Json = dict[str, Any]
 
 
 class Interaction(TypedDict):
@@ -83,7 +85,7 @@ class Routes:
         return Call("POST", "/turn", body)
 
     @route
-    def session(self, session_id: str) -> Call[Json]:
+    def session(self, session_id: str) -> Call["SessionView"]:
         """A session's latest turn, what was confirmed and rejected, and its history."""
         return Call("GET", _path("sessions", session_id))
 
@@ -105,18 +107,18 @@ class Routes:
         model: str | None = None,
         limit: int | None = None,
         offset: int | None = None,
-    ) -> Call[Json]:
+    ) -> Call["AttributePage"]:
         """The facets, and one page of the attributes that match `q`."""
         query = {"q": q, "facet": facet, "model": model, "limit": limit, "offset": offset}
         return Call("GET", "/attributes", query={k: v for k, v in query.items() if v is not None})
 
     @route
-    def ready(self) -> Call[Json]:
+    def ready(self) -> Call["Readiness"]:
         """Raises UnavailableError unless the server can take turns."""
         return Call("GET", "/readyz")
 
     @route
-    def item(self, item_id: str) -> Call[Json]:
+    def item(self, item_id: str) -> Call["StoredItem"]:
         """An item as the live catalogue holds it. Needs the admin key."""
         return Call("GET", _path("items", item_id), admin=True)
 
@@ -127,13 +129,13 @@ class Routes:
         name: str,
         attributes: Mapping[str, Sequence[str | float | bool]],
         details: Mapping[str, str] | None = None,
-    ) -> Call[Json]:
+    ) -> Call["StoredItem"]:
         """Add an item, or replace all that is known of it. Needs the admin key."""
         body = {"name": name, "attributes": dict(attributes), "details": dict(details or {})}
         return Call("PUT", _path("items", item_id), body, admin=True)
 
     @route
-    def hide_item(self, item_id: str, hidden: bool = True) -> Call[Json]:
+    def hide_item(self, item_id: str, hidden: bool = True) -> Call["StoredItem"]:
         """Hide an item or show it again, in open conversations too. Needs the admin key."""
         return Call("PATCH", _path("items", item_id), {"hidden": hidden}, admin=True)
 
@@ -143,18 +145,18 @@ class Routes:
         return Call("DELETE", _path("items", item_id), admin=True)
 
     @route
-    def add_interactions(self, interactions: Iterable[Interaction]) -> Call[Json]:
-        """Add to users' histories. Repeats count, so it is never resent. Needs the admin key."""
+    def add_interactions(self, interactions: Iterable[Interaction]) -> Call["Added"]:
+        """Add to users' histories. Repeats count, so it is sent once. Needs the admin key."""
         body = {"interactions": list(interactions)}
         return Call("POST", "/interactions", body, admin=True, repeat="if unsent")
 
     @route
-    def erase_user(self, user_id: str) -> Call[Json | None]:
+    def erase_user(self, user_id: str) -> Call["Erased"]:
         """Erase all that is stored about a user. Needs the admin key."""
         return Call("DELETE", _path("users", user_id), admin=True)
 
     @route
-    def reload(self) -> Call[Json]:
+    def reload(self) -> Call["Reloaded"]:
         """Make every replica read its bundles' folders again. Needs the admin key."""
         return Call("POST", "/admin/reload", admin=True)
 
