@@ -10,6 +10,9 @@ from earmark.store.tables import sessions, turns
 IDLE_SECONDS = 30 * 60
 """A conversation that has waited this long for a reply counts as abandoned."""
 
+LATEST_TEXTS = 5000
+"""How many of the latest texts that were not understood are counted. Each costs a row's read."""
+
 Outcome = Literal["accepted", "quit", "exhausted", "abandoned", "active"]
 
 
@@ -81,10 +84,16 @@ def skips(connection: Connection, scope: Scope, limit: int) -> list[dict[str, An
 
 def unread(connection: Connection, scope: Scope, limit: int) -> list[dict[str, Any]]:
     """The commonest words that were not understood, each with the latest conversation's key."""
-    text, latest = func.lower(turns.c.unread).label("text"), func.max(turns.c.session)
+    recent = (
+        select(turns.c.unread, turns.c.session)
+        .where(turns.c.unread.is_not(None), *scope.within(turns))
+        .order_by(turns.c.created_at.desc())
+        .limit(LATEST_TEXTS)
+        .subquery()
+    )
+    text, latest = func.lower(recent.c.unread).label("text"), func.max(recent.c.session)
     query = (
         select(text, func.count().label("times"), latest.label("key"))
-        .where(turns.c.unread.is_not(None), *scope.within(turns))
         .group_by(text)
         .order_by(func.count().desc(), latest.desc())
     )

@@ -65,6 +65,7 @@ async def read_overview(request: Request, scope: Scope) -> dict[str, Any]:
         "exits": exits,
         "skips": skips,
         "unread": unread,
+        "latest_texts": reports.LATEST_TEXTS,
         "idle_minutes": reports.IDLE_SECONDS // 60,
     }
 

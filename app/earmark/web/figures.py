@@ -11,6 +11,9 @@ import numpy as np
 from earmark.simulation.metrics import mean_interval, wilson
 from earmark.store.reports import Ending
 
+FEWEST_FOR_A_MEAN = 30
+"""On fewer successes than this, the normal approximation gives an interval that is too narrow."""
+
 
 class Estimate(NamedTuple):
     value: float
@@ -40,8 +43,8 @@ class Tally:
 
     @property
     def turns(self) -> Estimate | None:
-        """The mean number of system actions in a success. One success gives no interval."""
-        if self.won.total() < 2:
+        """The mean number of system actions in a success."""
+        if self.won.total() < FEWEST_FOR_A_MEAN:
             return None
         return Estimate(*mean_interval(np.repeat(list(self.won), list(self.won.values()))))
 
@@ -49,12 +52,13 @@ class Tally:
         """JSON values. Position `t - 1` of a list is about turn `t`, up to `longest`."""
         span = range(1, longest + 1)
         won = [self.won[turn] for turn in span]
+        turns = sum(turn * count for turn, count in self.won.items())
         return {
             "conversations": self.outcomes.total(),
             "finished": self.finished,
             "outcomes": dict(self.outcomes),
             "success": _plain(self.success),
-            "turns": _plain(self.turns),
+            "turns": _plain(self.turns) or ({"value": turns / sum(won)} if self.won else None),
             "won_by_turn": won,
             "left_by_turn": [self.left[turn] for turn in span],
             "success_by_turn": [count / max(self.finished, 1) for count in accumulate(won)],

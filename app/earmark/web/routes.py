@@ -76,14 +76,16 @@ async def widget(request: Request) -> Response:
 
 @router.get("/welcome", dependencies=[Depends(check_browsing)])
 async def welcome(request: Request, model: Annotated[Id | None, Query()] = None) -> dict[str, Any]:
-    """What the chat shows before the first turn."""
+    """What the chat shows before the first turn.
+
+    With no model named, one is drawn by the split, and the chat opens its session with that one.
+    """
     models = request.app.state.models
-    # With no model named, the session may fall to any of them.
-    engines = [await models.engine(name) for name in ([model] if model else models.names)]
-    ids = await asyncio.to_thread(starters, engines[0].catalog)
-    shared = [key for key in ids if all(key in engine.catalog.attributes for engine in engines)]
-    wording = engines[0].wording
+    model = model or models.assign(None)
+    engine = await models.engine(model)
+    ids = await asyncio.to_thread(starters, engine.catalog)
     return {
-        **wording.welcome(),
-        "starters": [{"id": key, "label": wording.label(key)} for key in shared],
+        **engine.wording.welcome(),
+        "model": model,
+        "starters": [{"id": key, "label": engine.wording.label(key)} for key in ids],
     }

@@ -1,7 +1,7 @@
 // Item cards.
 
 import { button, h, icon, unseen } from "../shared/dom.js";
-import { attributeName } from "../shared/words.js";
+import { attributeNames } from "../shared/words.js";
 
 /** `refused` tells the two kinds of miss apart. Without `accept` the card has no button. */
 export function card(item, refused, accept) {
@@ -13,8 +13,9 @@ export function card(item, refused, accept) {
         item.name, icon("link"), unseen(" (opens in a new tab)"))
     : item.name;
   const tags = [
-    ...item.misses.map((id) => missTag(id, refused.includes(id) ? "has " : "lacks ")),
-    ...item.matches.map((id) => matchTag(id)),
+    ...missTags(item.misses.filter((id) => !refused.includes(id)), " (missing)"),
+    ...missTags(item.misses.filter((id) => refused.includes(id)), " (unwanted)"),
+    ...matchTags(item.matches),
   ];
   return h(
     "li",
@@ -31,18 +32,19 @@ export function card(item, refused, accept) {
       { class: "about" },
       h("h2", { dir: "auto" }, name),
       description ? h("p", { dir: "auto" }, description) : null,
-      tags.length > 0 && h("ul", { class: "tags" }, tags),
     ),
     accept && button("take", accept, "Choose", unseen(` ${item.name}`)),
+    tags.length > 0 && h("ul", { class: "tags" }, tags),
   );
 }
 
-export function matchTag(id) {
-  return h("li", {}, icon("check"), unseen("matches "), attributeName(id));
+export function matchTags(ids) {
+  return attributeNames(ids).map((name) => h("li", {}, icon("check"), unseen("wanted "), name));
 }
 
-export function missTag(id, lead) {
-  return h("li", { class: "miss" }, icon("close"), h("span", {}, lead, attributeName(id)));
+export function missTags(ids, remark) {
+  return attributeNames(ids).map((name) =>
+    h("li", { class: "miss" }, icon("close"), h("span", {}, name, remark)));
 }
 
 /** An http(s) address, or a path on the page's own site. Anything else is not followed. */

@@ -42,29 +42,33 @@ export class Conversation {
     return !this.#handed;
   }
 
+  /** Also true when the tab's conversation could not be resumed, so that nobody is stuck with it. */
   get canRestart() {
-    return this.turn !== null && this.canStart;
+    return this.canStart && Boolean(this.turn ?? recall(this.#name));
   }
 
   /** Resumes this tab's conversation if there is one. */
   load() {
     return this.#attempt(async () => {
       const kept = this.#handed ? { id: this.#handed } : recall(this.#name);
-      const asking = { query: { model: this.#opening.model } };
-      // Any page may continue a handed session, even one that the server does not welcome.
-      this.welcome = await (this.#handed
-        ? requestOnce("welcome", asking).catch(() => null)
-        : request("welcome", asking));
-      if (!kept) return;
-      this.opener = kept.opener ?? "";
-      this.#firstTurnsLeft = kept.firstTurnsLeft ?? Infinity;
-      await this.#catchUp(kept.id);
+      if (kept) {
+        this.opener = kept.opener ?? "";
+        this.#firstTurnsLeft = kept.firstTurnsLeft ?? Infinity;
+        await this.#catchUp(kept.id);
+        // A conversation can go on without it, as on a page whose origin is not listed.
+        const query = { model: this.turn.model };
+        this.welcome = await requestOnce("welcome", { query }).catch(() => null);
+      } else {
+        await this.#greet();
+      }
     });
   }
 
   /** Opens a session with `text` or `attributes`, or neither. `opener` stands in the log. */
   start({ text, attributes = [] }, opener) {
-    const body = { ...this.#opening, ...(text && { text }) };
+    // The starters are of the welcome's model, but a named user has a model of their own.
+    const model = this.#opening.user_id ? undefined : this.welcome.model;
+    const body = { model, ...this.#opening, ...(text && { text }) };
     body.attributes = [...(body.attributes ?? []), ...attributes];
     return this.#attempt(async () => {
       const turn = await request("sessions", { body });
@@ -96,14 +100,13 @@ export class Conversation {
 
   restart() {
     if (this.busy) return;
-    const { session_id, turn, status } = this.turn;
+    const { session_id, turn, status } = this.turn ?? {};
     if (status === "active") {
       // Without this the dashboard would learn of the leaving only once the session is idle.
       request("turn", { body: { session_id, turn, reply: { type: "quit" } } }).catch(() => {});
     }
     this.#forget();
-    this.trouble = null;
-    this.#changed();
+    this.#attempt(() => this.#greet());
   }
 
   async insight() {
@@ -114,12 +117,17 @@ export class Conversation {
 
   /** A facet's values that fit a search, whether or not they are on offer. */
   async search(facet, q) {
-    const query = { facet, q, limit: 12, model: this.turn.model ?? this.#opening.model };
+    const query = { facet, q, limit: 12, model: this.turn.model ?? this.welcome.model };
     return (await request("attributes", { query })).attributes;
+  }
+
+  async #greet() {
+    this.welcome = await request("welcome", { query: { model: this.#opening.model } });
   }
 
   async #catchUp(id) {
     const session = await request(sessionPath(id));
+    if (session.turn === 1) this.#firstTurnsLeft = session.turns_left;
     this.turn = session;
     this.history = session.history;
     this.refused = session.rejected_attributes;
@@ -130,7 +138,7 @@ export class Conversation {
     if (items.some((item) => item.misses.length)) {
       this.refused = (await request(sessionPath(turn.session_id))).rejected_attributes;
     }
-    this.turn = turn;
+    this.turn = { model: this.turn?.model, ...turn };
     this.history = history;
   }
 
@@ -149,14 +157,14 @@ export class Conversation {
     try {
       await step();
     } catch (failure) {
-      this.trouble = this.#explain(failure, () => this.#attempt(step));
+      this.trouble = await this.#explain(failure, () => this.#attempt(step));
     }
     this.busy = false;
     this.#changed();
   }
 
-  #explain(failure, retry) {
-    if (failure.status === 0 && !this.welcome && SERVER.origin !== location.origin) {
+  async #explain(failure, retry) {
+    if (failure.status === 0 && !this.welcome && !this.turn && SERVER.origin !== location.origin) {
       // To a script, a refused origin looks like a broken network.
       console.warn(`Earmark: if the server is up, add ${location.origin} to its EARMARK_ORIGINS.`);
     }
@@ -167,6 +175,7 @@ export class Conversation {
     const known = this.turn || this.#handed || recall(this.#name);
     if ((failure.status === 404 || failure.status === 410) && known) {
       this.#forget();
+      if (this.canStart) await this.#greet().catch(() => {});
       return { message: "That conversation has expired." };
     }
     return { message: failure.message };

@@ -43,7 +43,7 @@ export function options(action, conversation) {
 
   update();
   const tighten = action.type === "tighten";
-  const label = tighten ? "Search the options" : `Search ${spoken(action.facet)}`;
+  const label = "Search the options";
   return [
     offered.size >= SEARCH_FROM && h("input", {
       type: "search", maxlength: 100, placeholder: label, "aria-label": label, oninput: search,

@@ -1,8 +1,8 @@
 // The panel that shows the system's thinking.
 
-import { bar, fill, h } from "../shared/dom.js";
+import { bar, fill, h, unseen } from "../shared/dom.js";
 import { counted, number, percent } from "../shared/words.js";
-import { matchTag, missTag } from "./cards.js";
+import { matchTags, missTags } from "./cards.js";
 
 export class Thinking {
   element = h("section", { class: "thinking", id: "thinking", "aria-label": "Thinking", tabindex: 0 });
@@ -27,7 +27,7 @@ export class Thinking {
 }
 
 function describe({ in_play: inPlay, total, likeliest, reason, wanted, refused }, turn) {
-  const heard = [...wanted.map((id) => matchTag(id)), ...refused.map((id) => missTag(id, "not "))];
+  const heard = [...matchTags(wanted), ...missTags(refused, unseen(" (unwanted)"))];
   return [
     part("Still in play",
       h("p", {}, h("strong", { class: "big" }, number(inPlay)), ` of ${counted(total, "item")}`),

@@ -58,6 +58,7 @@ export class ChatView {
             this.#footer)),
         this.#thinking.element),
     );
+    this.#controls.addEventListener("click", dropSecondClick, { capture: true });
     this.#toggle.setAttribute("aria-controls", "thinking");
     this.#showThinking(Boolean(settings.thinking && recall(THINKING_SHOWN)));
     this.#conversation.load();
@@ -82,7 +83,7 @@ export class ChatView {
     this.#thinking.element.hidden = !shown;
     this.#toggle.ariaExpanded = shown;
     if (this.#settings.thinking) remember(THINKING_SHOWN, shown);
-    this.#thinking.show(this.#conversation);
+    this.#thinking.show(this.#conversation).then(() => this.reveal(false));
   }
 
   #draw() {
@@ -124,6 +125,11 @@ export class ChatView {
     this.reveal(false);
     if (before?.status === "active" && turn && turn.status !== "active") this.#settings.onend?.(turn);
   }
+}
+
+/** The second half of a double click would answer the next question, which nobody has read yet. */
+function dropSecondClick(event) {
+  if (event.detail === 2) event.stopPropagation();
 }
 
 function tool(name, label, onclick) {

@@ -1,9 +1,11 @@
 // The catalogue check: groups of items that no question can tell apart.
 
 import { h } from "../shared/dom.js";
-import { attributeName, counted, number, percent } from "../shared/words.js";
+import { attributeNames, counted, number, percent } from "../shared/words.js";
 import { panel, tiles } from "./parts.js";
 import { changed } from "./place.js";
+
+const MOST_UNFOLDED = 30;
 
 export async function catalogue(get, { model, offset }) {
   const check = await get("catalogue", { model, offset });
@@ -30,7 +32,7 @@ export async function catalogue(get, { model, offset }) {
 
 function group({ size, attributes, items }) {
   const shared = attributes.length
-    ? attributes.map((id) => h("li", {}, attributeName(id)))
+    ? attributeNames(attributes).map((name) => h("li", {}, name))
     : h("li", { class: "miss" }, "no attributes");
   const names = items.map(({ id, name }) => h("li", {}, h("bdi", {}, name), " ", h("code", {}, id)));
   const more = size > items.length && h("li", { class: "muted" }, `and ${number(size - items.length)} more`);
@@ -38,5 +40,5 @@ function group({ size, attributes, items }) {
   return h("li", {},
     h("h3", {}, counted(size, "item")),
     h("div", {}, h("ul", { class: "tags" }, shared),
-      size > 12 ? h("details", {}, h("summary", {}, "Show the items"), list) : list));
+      size > MOST_UNFOLDED ? h("details", {}, h("summary", {}, "Show the items"), list) : list));
 }

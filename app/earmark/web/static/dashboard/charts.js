@@ -65,6 +65,6 @@ function numbers(title, series, format) {
 /** A number at or above `value` whose quarters are round and whole. */
 function roundedUp(value) {
   const quarter = Math.max(value / 4, 1);
-  const power = 10 ** Math.floor(Math.log10(quarter));
-  return 4 * power * Math.ceil(quarter / power);
+  const step = Math.ceil(10 ** Math.floor(Math.log10(quarter)) / 2);
+  return 4 * step * Math.ceil(quarter / step);
 }

@@ -1,7 +1,7 @@
 // Whether it works: outcomes, turns, exits, skipped questions, unread text and A/B arms.
 
 import { bar, h } from "../shared/dom.js";
-import { attributeName, number, percent, spoken } from "../shared/words.js";
+import { attributeNames, number, percent, spoken } from "../shared/words.js";
 import { columnChart, lineChart } from "./charts.js";
 import { OUTCOMES, panel, table, tiles, transcriptLink } from "./parts.js";
 import { changed } from "./place.js";
@@ -25,17 +25,18 @@ export async function overview(get, { days, model }) {
       leaving(report),
       outcomes(report),
       skips(report.skips),
-      unread(report.unread)),
+      unread(report)),
   ];
 }
 
 function headlines({ conversations, finished, success, turns, left_by_turn: left }) {
   const gone = left.reduce((sum, count) => sum + count, 0);
-  const interval = (estimate, format) => `95% interval: ${range(estimate, format)}`;
+  const interval = (figure, format) =>
+    "low" in figure ? `95% interval: ${range(figure, format)}` : "Too few for an interval";
   return tiles([
     ["Conversations", number(conversations), `${number(finished)} finished`],
     ["Success", success ? share(success.value) : "–", success ? interval(success, share) : "None has finished yet"],
-    ["Turns to success", turns ? decimal(turns.value) : "–", turns ? interval(turns, decimal) : "Needs two successes"],
+    ["Turns to success", turns ? decimal(turns.value) : "–", turns ? interval(turns, decimal) : "No success yet"],
     ["Left early", finished ? share(gone / finished) : "–", "Quit or abandoned"],
   ]);
 }
@@ -61,7 +62,7 @@ function leaving({ left_by_turn: left, exits, idle_minutes: idle }) {
 }
 
 function exitName({ action, subject }) {
-  if (action === "ask") return attributeName(subject);
+  if (action === "ask") return attributeNames([subject]);
   if (action === "choose") return spoken(subject);
   return h("em", {}, action === "recommend" ? "A list of items" : "Narrowing down");
 }
@@ -72,20 +73,21 @@ function outcomes({ outcomes, conversations }) {
     const link = h("a", { href: changed({ view: "conversations", outcome }) }, label);
     return [link, bar(count / conversations), number(count), share(count / conversations)];
   });
-  return panel("Outcomes", "Rates elsewhere on this page leave out the conversations that are still active.",
+  return panel("Outcomes", "Exhausted means out of turns or items. The other rates on this page leave out active conversations.",
     table("Outcomes", ["Outcome", h("span", { class: "unseen" }, "Bar"), "Count", "Share"], rows, { words: 2 }));
 }
 
 function skips(questions) {
   const rows = questions.map(({ subject, skipped, replies }) =>
-    [subject.includes(":") ? attributeName(subject) : spoken(subject), number(skipped), number(replies), share(skipped / replies)]);
+    [subject.includes(":") ? attributeNames([subject]) : spoken(subject), number(skipped), number(replies), share(skipped / replies)]);
   return panel("Most-skipped questions", "Reword these in the phrasebook, or drop the column.",
     table("Most-skipped questions", ["Question", "Skips", "Replies", "Share"], rows));
 }
 
-function unread(texts) {
+function unread({ unread: texts, latest_texts: latest }) {
   const rows = texts.map(({ text, times, key }) => [transcriptLink(key, text), number(times)]);
-  return panel("Text that was not understood", "Candidates for the phrasebook's synonyms. Each leads to its latest conversation.",
+  return panel("Text that was not understood",
+    `The commonest among the latest ${number(latest)}: candidates for the phrasebook's synonyms. Each leads to a conversation.`,
     table("Text that was not understood", ["Words", "Times"], rows));
 }
 
@@ -107,7 +109,8 @@ function arms(list) {
 function estimate(figure, format, isGap = false) {
   if (!figure) return "–";
   const clear = isGap && (figure.low > 0 || figure.high < 0);
-  return [h(clear ? "strong" : "span", {}, format(figure.value)), " ", h("span", { class: "note" }, range(figure, format))];
+  const interval = "low" in figure && h("span", { class: "note" }, range(figure, format));
+  return [h(clear ? "strong" : "span", {}, format(figure.value)), " ", interval];
 }
 
 function range({ low, high }, format) {

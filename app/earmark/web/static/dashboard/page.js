@@ -10,6 +10,7 @@ import { select } from "./parts.js";
 import { address, place } from "./place.js";
 
 const KEY = "earmark admin key";
+const WRONG_KEY = "That is not the admin key.";
 const VIEWS = {
   overview: { title: "Overview", draw: overview },
   conversations: { title: "Conversations", draw: conversations },
@@ -36,7 +37,8 @@ async function show() {
     frame(name, h("div", { class: "heading" }, h("h1", {}, VIEWS[name].title), filters(name, here, models)), content);
   } catch (failure) {
     if (ticket !== latest) return;
-    if (failure.status === 401 || failure.status === 403) return signIn(failure.message);
+    if (failure.status === 401) return signIn(WRONG_KEY);
+    if (failure.status === 403) return signIn(failure.message);
     frame(name, h("h1", {}, VIEWS[name].title), notice(failure.message, button("", show, "Try again")));
   }
 }
@@ -63,7 +65,7 @@ function filters(name, here, models) {
   return h("div", { class: "row" },
     models.length > 1 && select("model", "Model", [...everything, ...models.map((one) => [one, one])]),
     name !== "catalogue" && select("days", "Period", PERIODS),
-    h("button", { id: "refresh", type: "button", onclick: show }, icon("restart"), "Refresh"));
+    h("button", { id: "refresh", type: "button", onclick: show }, icon("restart"), h("span", {}, "Refresh")));
 }
 
 function signIn(message) {
@@ -75,11 +77,12 @@ function signIn(message) {
     event.preventDefault();
     key = box.value.trim();
     if (/^[ -~]+$/.test(key)) show();
-    else signIn("That is not the admin key: a key has only ASCII letters, digits and signs.");
+    else signIn(WRONG_KEY); // It could not even be sent in a header.
   }
   frame(null, h("form", { class: "panel sign-in", onsubmit: submit },
     h("h1", {}, "Dashboard"),
     h("p", { class: "muted" }, "The server's admin key (EARMARK_ADMIN_KEY) opens it. This tab keeps the key until you close it."),
+    h("input", { hidden: true, autocomplete: "username", value: "admin" }), // For password managers.
     h("label", { for: "key" }, "Admin key"),
     box,
     message && notice(message),

@@ -4,11 +4,11 @@ import { h } from "../shared/dom.js";
 import { changed, place } from "./place.js";
 
 export const OUTCOMES = {
-  accepted: "Accepted an item",
+  accepted: "Accepted",
   quit: "Quit",
   abandoned: "Abandoned",
-  exhausted: "Out of turns or items",
-  active: "Still active",
+  exhausted: "Exhausted",
+  active: "Active",
 };
 
 export function panel(title, note, ...content) {

@@ -25,19 +25,23 @@ function parts(id) {
   return [spoken(id.slice(0, colon)), id.slice(colon + 1)];
 }
 
-/** An attribute's name. The facet always stands beside the value, since "Good" says little. */
-export function attributeName(id) {
-  const [facet, value] = parts(id);
-  return h("span", {}, h("span", { class: "facet" }, `${facet} `), value);
-}
-
-/** Several attributes in a line, each facet named once. */
-export function attributeList(ids) {
+/** Pairs of a facet and its values among `ids`, as one text. */
+function byFacet(ids) {
   const facets = new Map();
   for (const [facet, value] of ids.map(parts)) {
     facets.set(facet, [...(facets.get(facet) ?? []), value]);
   }
-  return [...facets].map(([facet, values]) => `${facet}: ${values.join(", ")}`).join(" · ");
+  return [...facets].map(([facet, values]) => [facet, values.join(", ")]);
+}
+
+/** One element per facet. The facet always stands beside its values, since "Good" says little. */
+export function attributeNames(ids) {
+  return byFacet(ids).map(([facet, values]) =>
+    h("span", {}, h("span", { class: "facet" }, `${facet}: `), values));
+}
+
+function attributeList(ids) {
+  return byFacet(ids).map((pair) => pair.join(": ")).join(" · ");
 }
 
 /** The options that an action offers, in groups by facet. */
