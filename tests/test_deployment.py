@@ -35,6 +35,7 @@ ROOT = Path(__file__).parent.parent
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 MANIFESTS = list(yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text()))
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd", "EARMARK_API_KEY": "a", "EARMARK_ADMIN_KEY": "b"}
+KEYS = {"api_key": SECRETS["EARMARK_API_KEY"], "admin_key": SECRETS["EARMARK_ADMIN_KEY"]}
 REPLICAS = ("replica-1", "replica-2")
 
 
@@ -139,12 +140,12 @@ def stack(tmp_path_factory):
             ports=ports,
             replicas=replicas,
             healthy=healthy,
+            start=start,
         )
 
 
 def test_the_proxy_passes_on_what_it_should_and_logs_no_secret(stack):
-    keys = {"api_key": SECRETS["EARMARK_API_KEY"], "admin_key": SECRETS["EARMARK_ADMIN_KEY"]}
-    with earmark.Client(stack.url, **keys) as client:
+    with earmark.Client(stack.url, **KEYS) as client:
         conversation = client.start(text="no pork", learn=False)
         assert client.resume(conversation.session_id).latest == conversation.latest
         with pytest.raises(earmark.NotFoundError, match="a//b"):
@@ -157,6 +158,17 @@ def test_the_proxy_passes_on_what_it_should_and_logs_no_secret(stack):
     log = (stack.folder / "proxy").read_text()
     assert "/sessions" in {json.loads(line)["route"] for line in log.splitlines()}
     assert conversation.session_id not in log
+
+
+def test_the_job_run_again_learns_from_the_database_and_reaches_both_replicas(stack):
+    with earmark.Client(stack.url, **KEYS) as client:
+        client.put_item("house-curry", "House curry", {"cuisine": ["Thai"]})
+    assert stack.start("train").wait() == 0, (stack.folder / "train").read_text()
+    bundle = read_bundle(stack.folder / "models/default")
+    assert "house-curry" in bundle.catalog.items
+    for name in REPLICAS:
+        with earmark.Client(f"http://127.0.0.1:{stack.ports[name]}") as replica:
+            wait_for(lambda r=replica: r.ready()["models"] == {"default": bundle.hash}, name)
 
 
 def test_the_stack_serves_as_one_process_would_until_its_last_replica_dies(stack):

@@ -24,8 +24,8 @@ _HINTS = {
     "recommend": "a number takes it · n none",
 }
 _HELP = """\
-Answer with the keys under each question, or in your own words: "something spicy, no pork".
-At any turn: u undoes your last answer, w shows why it asks, r restarts, q quits."""
+Answer with the keys shown, or say what you want or rule out in your own words.
+At any turn: u undoes an answer, w shows why it asks, r restarts, q quits."""
 
 
 def printable(text: str) -> str:
