@@ -74,7 +74,7 @@ class Server:
                 if self.http.get("/healthz").is_success:
                     return
             time.sleep(0.05)
-        raise RuntimeError(f"The server did not start:\n{self.log()}")
+        raise RuntimeError(f"The server did not start:\n{self.log()[-3000:]}")
 
     def start(self):
         self.launch()

@@ -237,7 +237,9 @@ class Conversations:
             return said, stored.summary
         resumed = await self._resume_if_kept(key, stored)
         if resumed is None:
-            raise FinishedError("The conversation has ended, and its bundle is no longer kept.")
+            if said["action"] and said["action"]["type"] == "recommend":
+                raise FinishedError("The conversation has ended, and its bundle is no longer kept.")
+            return said, {}
         engine = resumed.edition.engine
         return engine.visible(resumed.state, said), _summary(engine.catalog, resumed.state)
 

@@ -19,7 +19,7 @@ from earmark.dialogue.bundle import Bundle
 from earmark.dialogue.requests import Opening
 from earmark.store.changes import News, fitting, read_news
 from earmark.store.database import Database
-from earmark.store.users import Marks
+from earmark.store.marks import Marks
 
 T = TypeVar("T")
 

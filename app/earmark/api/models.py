@@ -18,9 +18,9 @@ from earmark.catalog.catalog import Catalog
 from earmark.dialogue.bundle import Bundle
 from earmark.dialogue.engine import Engine
 from earmark.errors import BundleError, RequestError
-from earmark.store.database import Database
+from earmark.store.database import Database, UnavailableError
+from earmark.store.marks import read_marks
 from earmark.store.sessions import needs_bundle
-from earmark.store.users import Marks
 
 MOST_RETIRED = 4
 """How many replaced bundles stay in memory. Others are read from the archive when needed."""
@@ -120,13 +120,17 @@ class Models:
         bundle = self._archive.admit(folder)
         try:
             return self._serve(bundle)
+        except UnavailableError:
+            raise
         except Exception as error:
             raise BundleError(
                 f"The bundle in {folder} cannot hold a conversation: {error!r}."
             ) from error
 
     def _serve(self, bundle: Bundle) -> Served:
-        return Served(bundle, Marks.of(bundle.origin, self._database.id), self.log)
+        with self._database.reading() as connection:
+            marks = read_marks(connection, bundle.origin)
+        return Served(bundle, marks, self.log)
 
     def _forget(self, idle_seconds: float) -> None:
         current = self.hashes().values()

@@ -164,6 +164,8 @@ def parse_url(text: str) -> URL:
     if kind not in _DRIVERS:
         raise InputError(f"A {kind!r} database is not supported. Use {_EXAMPLES}.")
     if kind != "sqlite":
+        if "@" in f"{url.host}{url.database}{list(url.query)}":
+            raise InputError("The database URL cannot be read. In a password, write @ as %40.")
         return url.set(drivername=_DRIVERS[kind], query={**_POSTGRES_DEFAULTS, **url.query})
     if url.database in (None, "", ":memory:") or url.host or url.query:
         raise InputError(
@@ -184,8 +186,9 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
-            connection.execute(f"PRAGMA {pragma}")
+        connection.execute("PRAGMA synchronous = FULL")
+        for switch in ("fullfsync", "foreign_keys", "secure_delete"):
+            connection.execute(f"PRAGMA {switch} = ON")
 
     return engine
 

@@ -13,8 +13,8 @@ from earmark.catalog.interactions import Interactions
 from earmark.catalog.vocabulary import Vocabulary
 from earmark.store.changes import fitting, read_news
 from earmark.store.database import Database, parse_url, streamed
+from earmark.store.marks import Marks, read_marks, take_origin
 from earmark.store.tables import changes, interactions
-from earmark.store.users import Marks, read_marks
 from earmark.training.job import Job
 
 
@@ -28,7 +28,8 @@ def with_live_data(job: Job, url: str) -> tuple[Job, dict[str, Any]]:
     # is missing is a mistyped name.
     database = Database(url, create=parse_url(url).drivername != "sqlite")
     with closing(database), database.reading() as connection:
-        marks = read_marks(connection)
+        origin = take_origin(connection)
+        marks = read_marks(connection, origin)
         edits = [edit for number, edit in read_news(connection).edits if number <= marks.changes]
         catalog = fitting(job.catalog, edits, note)
         live, unknown = _read_likings(connection, catalog, marks)
@@ -53,7 +54,7 @@ def with_live_data(job: Job, url: str) -> tuple[Job, dict[str, Any]]:
         note(f"Left out, since their users were erased: {gone:,} of the file's interactions.")
     valid = None if job.valid is None else remaining(job.valid)
     job = replace(job, catalog=catalog, interactions=from_file.joined(live), valid=valid)
-    return job, marks.origin(database.id)
+    return job, origin
 
 
 def _read_likings(

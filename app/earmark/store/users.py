@@ -1,34 +1,18 @@
 """Users' live interactions, their histories at an opening, and erasure."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, null, select, union_all
+from sqlalchemy import Connection, bindparam, delete, insert, null, select, union_all
 
 from earmark.dialogue.engine import History
 from earmark.store import changes as log
+from earmark.store.marks import Marks
 from earmark.store.tables import changes, interactions, sessions
 
 MOST_RECENT = 5000
 """How many of a user's latest interactions count until training takes them in."""
-
-
-class Marks(NamedTuple):
-    """How far training read a database. The bundle holds everything up to these numbers."""
-
-    changes: int = 0
-    interactions: int = 0
-
-    @classmethod
-    def of(cls, origin: Mapping[str, Any], database_id: str) -> "Marks":
-        """The marks in a bundle's `origin`, which mean nothing to another database."""
-        if origin.get("database") != database_id:
-            return cls()
-        return cls(origin["changes"], origin["interactions"])
-
-    def origin(self, database_id: str) -> dict[str, Any]:
-        return {"database": database_id, **self._asdict()}
 
 
 class Liking(NamedTuple):
@@ -76,14 +60,3 @@ def erase_user(connection: Connection, user_key: str) -> tuple[int, int]:
     ended = connection.execute(delete(sessions).where(sessions.c.user_key == user_key))
     liked = connection.execute(delete(interactions).where(interactions.c.user_key == user_key))
     return ended.rowcount, liked.rowcount
-
-
-def read_marks(connection: Connection) -> Marks:
-    """Numbers such that every row up to them is committed, and every later row lies above."""
-    if connection.dialect.name == "postgresql":
-        # A sequence's numbers can commit out of order, so wait for the inserts in flight.
-        connection.exec_driver_sql("LOCK TABLE interactions IN SHARE MODE")
-    last = connection.execute(select(func.max(interactions.c.id))).scalar()
-    marks = Marks(log.read_head(connection), last or 0)
-    connection.rollback()
-    return marks
