@@ -189,6 +189,6 @@ class _Draft:
             ),
             hidden=hidden,
             numbers=numbers,
-            details=details,
+            details={name: texts for name, texts in details.items() if any(texts)},
             deleted=frozenset(self.deleted),
         )

@@ -1,9 +1,13 @@
-"""The default strategy's factorization machine, as it is served."""
+"""The default strategy's factorization machine, as it is served.
+
+An item's log-probability is a weighted sum of a few terms, which `terms` lists. Training learns
+the embeddings, and calibration the weights. For serving, both are folded into one table, so that
+scoring items is one product of that table with the user's vector.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
@@ -12,50 +16,50 @@ NEIGHBOUR_GAIN = 20.0
 """Closeness is summed, multiplied by this, and put through log(1 + x)."""
 MOST_NEIGHBOURS = 1000
 """A user keeps only this many, so that a conversation holds kilobytes."""
+CONTENT_DIMENSIONS = 24
+
+MATCHES = ("own", "popular_own", "attributes", "unseen_attributes", "content", "unseen_content")
+"""`u · v`, split into the item's own embedding and its attributes', then likeness in content."""
+HISTORY = ("neighbours", "repeat", "repeat_weight")
+"""Often liked together with the user's items; one of those items; log of its weight there."""
+TRAITS = (
+    "unseen",
+    "fame",
+    "fame2",
+    "size",
+    "size2",
+    "unseen_size",
+    "fame_size",
+    "bias",
+    "unseen_bias",
+)
+"""Fame is log(1 + likings), size is log(1 + attributes), and an unseen item had no liking."""
+HABITS = ("length", "mainstream", "niche")
+"""Of a history: the log of its length, its items' mean fame, and their mean of 1 / likings."""
+_BENT = 4
+"""How many of the first TRAITS have a weight that depends on the user's HABITS."""
+TERMS = (*MATCHES, *HISTORY, *TRAITS, *(f"{h}_{t}" for h in HABITS for t in TRAITS[:_BENT]))
 
 
-class Calibration(NamedTuple):
-    """The weights that turn the FM's scores into log-probabilities.
-
-    An item's popularity is log(1 + its likings), its size is log(1 + its attributes), and it is
-    unseen when training had no liking of it.
-    """
-
-    # On `u · v`: together, the item's inverse temperature.
-    taste: float = 1.0
-    unseen_taste: float = 1.0
-    popular_taste: float = 0.0
-    # On the user's own history.
-    neighbours: float = 0.0
-    repeat: float = -3.0
-    repeat_weight: float = 0.0
-    # On the item alone.
-    bias: float = 1.0
-    unseen_bias: float = 1.0
-    unseen: float = 0.0
-    popularity: float = 0.0
-    popularity_squared: float = 0.0
-    size: float = 0.0
-    size_squared: float = 0.0
-    unseen_size: float = 0.0
-    popular_size: float = 0.0
-
-
-ON_TASTE, ON_ITEM = slice(0, 3), slice(6, None)
+def calibration_of(**weights: float) -> Floats:
+    """(TERMS,) the named weights, and zero for the rest."""
+    calibration = np.zeros(len(TERMS), np.float32)
+    calibration[[TERMS.index(name) for name in weights]] = list(weights.values())
+    return calibration
 
 
 class Taste(NamedTuple):
     """A user, as the FM sees them."""
 
     vector: Floats
-    """(dimensions,)"""
+    """To multiply with the FM's table: their taste, their content, then a weight per trait."""
     items: Ints
     """The items whose log-probability has a term of its own: the history and its neighbours."""
     terms: Floats
 
 
 class FactorizationMachine:
-    """Scores items for a user: `u · v + bias`, calibrated.
+    """Scores items for a user.
 
     An item's vector is its own embedding plus its attributes', and a user's is pooled from their
     history. So items, attributes and users that came after training have vectors too.
@@ -63,71 +67,115 @@ class FactorizationMachine:
 
     def __init__(self, catalog: Catalog, tensors: Tensors) -> None:
         items, attributes = catalog.matrix.shape
-        self.calibration = weights = Calibration(*tensors["calibration"].tolist())
-        self.anonymous: Floats = tensors["anonymous"]
-        counts = _padded(tensors["counts"], items)
-        self.seen = counts > 0
+        self._tensors = tensors
+        self._weights = dict(zip(TERMS, tensors["calibration"].tolist(), strict=True))
+        self.counts = _padded(tensors["counts"], items)
+        seen, fame, size = self.counts > 0, np.log1p(self.counts), np.log1p(catalog.sizes)
 
         # The last column of an embedding is its bias.
-        summed = catalog.matrix @ _padded(tensors["attributes"], attributes)
-        summed *= attribute_shares(catalog)[:, None]
-        summed[: len(tensors["items"])] += tensors["items"]
-        self.vectors: Floats = np.ascontiguousarray(summed[:, :-1])
-        """(items, dimensions)"""
-        seen, unseen, bias = self.seen, ~self.seen, summed[:, -1]
-        size, fame = np.log1p(catalog.sizes), np.log1p(counts)
-        self.tempers: Floats = np.stack([seen, unseen, fame], dtype=np.float32)
-        """What the weights ON_TASTE multiply, one row each."""
-        curves = [fame, fame**2, size, size**2, size * unseen, size * fame]
-        self.traits: Floats = np.stack(
-            [bias * seen, bias * unseen, unseen, *curves], dtype=np.float32
+        own = _padded(tensors["items"], items)
+        shared = catalog.matrix @ _padded(tensors["attributes"], attributes)
+        shared *= attribute_shares(catalog)[:, None]
+        bias = own[:, -1] + shared[:, -1]
+        self._own, self._shared = own[:, :-1], shared[:, :-1]
+        self._content = _unit(catalog.matrix @ _padded(tensors["content"], attributes))
+
+        weights, dimensions = self._weights, self._own.shape[1]
+        self.steerable = dimensions + self._content.shape[1]
+        """How many of the table's first columns are taste and content."""
+        self.table: Floats = np.empty((items, self.steerable + len(TRAITS)), np.float32)
+        taste, content = self.table[:, :dimensions], self.table[:, dimensions : self.steerable]
+        np.multiply(self._own, (weights["own"] + weights["popular_own"] * fame)[:, None], out=taste)
+        taste += self._shared * self._by_seen("attributes")
+        np.multiply(self._content, self._by_seen("content"), out=content)
+        traits = (
+            ~seen,
+            fame,
+            fame**2,
+            size,
+            size**2,
+            size * ~seen,
+            size * fame,
+            bias * seen,
+            bias * ~seen,
         )
-        """What the weights ON_ITEM multiply, one row each."""
-        self._scales = np.array(weights[ON_TASTE], np.float32) @ self.tempers
-        self._offsets = np.array(weights[ON_ITEM], np.float32) @ self.traits
-        self._neighbours: Ints = tensors["neighbours"]
-        self._closeness: Floats = tensors["closeness"]
-        self.centre: Floats = (counts + 1) @ self.vectors / (counts + 1).sum()
-        """The vector of a typical liked item."""
-
-    def user_vector(self, history: Ints, weights: Floats) -> Floats:
-        if not len(history):
-            return self.anonymous
-        pull = pulls(weights)
-        vector: Floats = self.anonymous + pull @ self.vectors[history] / np.sqrt(pull.sum())
-        return vector
-
-    def neighbourhood(self, history: Ints) -> tuple[Ints, Floats]:
-        """The items often liked together with a history's, and how strongly."""
-        known = history[history < len(self._neighbours)]
-        items, place = np.unique(self._neighbours[known], return_inverse=True)
-        total = np.bincount(place.ravel(), self._closeness[known].ravel(), len(items))
-        if len(items) > MOST_NEIGHBOURS:
-            strongest = np.argpartition(-total, MOST_NEIGHBOURS)[:MOST_NEIGHBOURS]
-            items, total = items[strongest], total[strongest]
-        return items, np.log1p(NEIGHBOUR_GAIN / np.sqrt(max(len(known), 1)) * total)
+        for column, trait in enumerate(traits, self.steerable):
+            self.table[:, column] = trait
+        self.centre: Floats = (self.counts + 1) @ self.table / (self.counts + 1).sum()
+        """The table's row for a typical liked item."""
 
     def taste(self, history: Ints, weights: Floats) -> Taste:
-        near, strength = self.neighbourhood(history)
-        repeats = self.calibration.repeat + self.calibration.repeat_weight * np.log(weights)
-        terms = np.concatenate([self.calibration.neighbours * strength, repeats], dtype=np.float32)
-        return Taste(self.user_vector(history, weights), np.concatenate([near, history]), terms)
+        calibration = self._tensors["calibration"][len(MATCHES) + len(HISTORY) :]
+        vector, content, habits = self._user(history, weights)
+        on_traits = calibration[: len(TRAITS)].copy()
+        on_traits[:_BENT] += habits @ calibration[len(TRAITS) :].reshape(-1, _BENT)
+        near, strength = self._neighbourhood(history)
+        repeats = self._weights["repeat"] + self._weights["repeat_weight"] * np.log(weights)
+        return Taste(
+            np.concatenate([vector, content, on_traits], dtype=np.float32),
+            np.concatenate([near, history], dtype=np.int32),
+            np.concatenate([self._weights["neighbours"] * strength, repeats], dtype=np.float32),
+        )
 
     def logits(self, taste: Taste, rows: Ints | None = None) -> Floats:
         """A new array of log-probabilities, up to a constant, of some items or of all."""
-        terms = np.zeros(len(self.vectors), np.float32)
-        np.add.at(terms, taste.items, taste.terms)
-        if rows is None or 3 * len(rows) > len(self.vectors):  # Then gathering would cost more.
-            logits: Floats = self.vectors @ taste.vector
-            logits *= self._scales
-            logits += self._offsets
-            logits += terms
+        if rows is None or 3 * len(rows) > len(self.table):  # Then gathering would cost more.
+            logits: Floats = self.table @ taste.vector
+            np.add.at(logits, taste.items, taste.terms)
             return logits if rows is None else logits.take(rows)
-        logits = self.vectors.take(rows, axis=0) @ taste.vector
-        logits *= self._scales.take(rows)
-        logits += self._offsets.take(rows)
+        terms = np.zeros(len(self.table), np.float32)
+        np.add.at(terms, taste.items, taste.terms)
+        logits = self.table.take(rows, axis=0) @ taste.vector
         logits += terms.take(rows)
         return logits
+
+    def terms(self, history: Ints, weights: Floats, rows: Ints) -> Floats:
+        """(rows, TERMS) what the calibration's weights multiply to give `logits`."""
+        vector, content, habits = self._user(history, weights)
+        own, shared = self._own[rows] @ vector, self._shared[rows] @ vector
+        alike = self._content[rows] @ content
+        traits = self.table[rows, self.steerable :].T
+        unseen, seen = traits[0], 1 - traits[0]
+        personal = np.zeros((len(HISTORY), len(self.table)), np.float32)
+        near, strength = self._neighbourhood(history)
+        personal[0, near], personal[1, history], personal[2, history] = strength, 1, np.log(weights)
+        matches = own, own * traits[1], shared * seen, shared * unseen, alike * seen, alike * unseen
+        bent = (habit * traits[:_BENT] for habit in habits)
+        return np.vstack([*matches, personal[:, rows], traits, *bent]).T
+
+    def _user(self, history: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """A history's taste, its mean content, and its habits as departures from the usual."""
+        pull = pulls(weights)
+        pooled = pull @ self._own[history] + pull @ self._shared[history]
+        vector = self._tensors["anonymous"] + pooled / np.sqrt(pull.sum() or 1)
+        # Habits are held within those that calibration saw.
+        least, usual, most = self._tensors["habits"]
+        habits = habits_of(self.counts, history, usual).clip(least, most) - usual
+        return vector, _unit(pull @ self._content[history]), habits
+
+    def _neighbourhood(self, history: Ints) -> tuple[Ints, Floats]:
+        """The items often liked together with a history's, and how strongly."""
+        neighbours, closeness = self._tensors["neighbours"], self._tensors["closeness"]
+        known = history[history < len(neighbours)]
+        items, place = np.unique(neighbours[known].ravel(), return_inverse=True)
+        total = np.bincount(place, closeness[known].ravel(), len(items))
+        if len(items) > MOST_NEIGHBOURS:
+            strongest = np.argpartition(-total, MOST_NEIGHBOURS)[:MOST_NEIGHBOURS]
+            items, total = items[strongest], total[strongest]
+        return items, np.log1p(NEIGHBOUR_GAIN / np.sqrt(len(known) or 1) * total)
+
+    def _by_seen(self, term: str) -> Floats:
+        weights = np.where(self.counts > 0, self._weights[term], self._weights[f"unseen_{term}"])
+        return weights.astype(np.float32)[:, None]
+
+
+def habits_of(counts: Floats, history: Ints, usual: Floats) -> Floats:
+    """(HABITS,) of one history. An empty one is short, and otherwise `usual`."""
+    if not len(history):
+        return np.array([0, *usual[1:]], np.float32)
+    likings = counts.take(history)
+    sums = np.log1p(likings).sum(), (1 / np.maximum(likings, 1)).sum()
+    return np.array([np.log1p(len(history)), *(one / len(history) for one in sums)], np.float32)
 
 
 def attribute_shares(catalog: Catalog) -> Floats:
@@ -140,30 +188,43 @@ def pulls(weights: Floats) -> Floats:
     return np.log2(1 + weights, dtype=np.float32)
 
 
-def untrained(catalog: Catalog, dimensions: int, seed: int) -> Tensors:
-    """An FM for a catalogue with no interactions.
-
-    Its prior is flat. Attributes get random directions, longer for rarer ones, so that liked
-    items still raise the items that resemble them.
-    """
-    items, attributes = catalog.matrix.shape
-    matrix: csr_array[np.float32] = catalog.matrix
-    rarity = np.log((items + 1) / (np.bincount(matrix.indices, minlength=attributes) + 1))
-    typical = np.sqrt(np.mean(rarity[matrix.indices] ** 2)) if matrix.nnz else 0.0
-    lengths = 1.5 * rarity / max(typical, 1e-6) / np.sqrt(dimensions)
-    embeddings = np.random.default_rng(seed).normal(size=(attributes, dimensions + 1))
-    embeddings[:, -1] = 0
+def untrained(catalog: Catalog, seed: int = 0) -> Tensors:
+    """An FM from the catalogue alone. Its prior is flat, and liked items raise those like them."""
     return {
-        "items": np.zeros((0, dimensions + 1), np.float32),
-        "attributes": (embeddings * lengths[:, None]).astype(np.float32),
-        "anonymous": np.zeros(dimensions, np.float32),
+        "items": np.zeros((0, 1), np.float32),
+        "attributes": np.zeros((0, 1), np.float32),
+        "anonymous": np.zeros(0, np.float32),
         "counts": np.zeros(0, np.float32),
         "neighbours": np.zeros((0, 0), np.int32),
         "closeness": np.zeros((0, 0), np.float32),
-        "calibration": np.array(Calibration(), np.float32),
+        "content": _content_directions(catalog, seed),
+        "habits": np.zeros((3, len(HABITS)), np.float32),
+        "calibration": calibration_of(content=3, unseen_content=3, repeat=-4),
     }
+
+
+def _content_directions(catalog: Catalog, seed: int) -> Floats:
+    """(attributes, at most CONTENT_DIMENSIONS) the main axes of items' rarity-weighted attributes."""
+    holders = np.diff(catalog.by_attribute.indptr)
+    rarity = np.log((len(catalog) + 1) / (holders + 0.5)).astype(np.float32)[:, None]
+    lengths = np.maximum(catalog.matrix @ rarity**2, 1e-9)
+    axes = np.random.default_rng(seed).standard_normal(
+        (len(holders), CONTENT_DIMENSIONS), np.float32
+    )
+    for _ in range(4):  # Subspace iteration.
+        axes = np.linalg.qr(
+            rarity * (catalog.matrix.T @ (catalog.matrix @ (rarity * axes) / lengths))
+        ).Q
+    return rarity * axes
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return vectors / np.maximum(lengths, 1e-9)
 
 
 def _padded(table: Floats, rows: int) -> Floats:
     """The table with rows of zeros for whatever came after training."""
+    if len(table) == rows:
+        return table
     return np.pad(table, [(0, rows - len(table))] + [(0, 0)] * (table.ndim - 1))

@@ -16,8 +16,9 @@ def rejection_step(
     This is the thesis's Eq. 3.12 with the liked items pooled into their mean. Someone with no
     history is taken to like the catalogue's typical item.
     """
-    liked = fm.vectors[history].mean(axis=0) if len(history) else fm.centre
-    gaps = liked - fm.vectors[np.array(rejected)]
-    surprise = (1 - np.tanh(gaps @ vector / 2)) / 2
-    stepped: Floats = vector + np.float32(size / len(rejected)) * (surprise @ gaps)
+    liked = fm.table.take(history, axis=0).sum(axis=0) / len(history) if len(history) else fm.centre
+    gaps = (liked - fm.table.take(rejected, axis=0))[:, : fm.steerable]
+    surprise = 1 - np.tanh(gaps @ vector[: fm.steerable] / 2)  # Twice σ(-u · gap).
+    stepped = vector.copy()
+    stepped[: fm.steerable] += size / (2 * len(rejected)) * (surprise @ gaps)
     return stepped

@@ -1,23 +1,27 @@
-"""Fitting the FM's handful of calibration weights on validation rows."""
+"""Fitting the weights of the FM's terms on validation rows."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.arrays import Floats, Tensors
+from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import ON_ITEM, Calibration, FactorizationMachine
+from earmark.estimation.fm import HABITS, TERMS, FactorizationMachine, calibration_of, habits_of
 
-START = Calibration(popularity=1.0)
-PULL_TO_START = 1.0
+START = calibration_of(
+    own=0.5, attributes=0.7, unseen_attributes=0.7, repeat=-2, fame=1, bias=1, unseen_bias=1
+)
+PULL_TO_START = 2.0
 """The precision of a Gaussian prior on each weight. It matters only where rows are few."""
-HEAD, TAIL = 192, 192
+HEAD, TAIL = 96, 160
 """A user's softmax is summed over this many best items exactly, and estimated from the rest."""
+ROWS_PER_USER = 50
+"""The most validation items that one user contributes."""
 
 
 class Fit(NamedTuple):
-    calibration: Calibration
+    tensors: Tensors
     loss: float
     """The mean negative log-probability of a validation row, in nats."""
 
@@ -26,63 +30,64 @@ def calibrate(
     catalog: Catalog, tensors: Tensors, known: Interactions, valid: Interactions, most_users: int
 ) -> Fit:
     """Maximise the likelihood of the validation rows, given each user's `known` history."""
-    fm = FactorizationMachine(catalog, tensors)
     random = np.random.default_rng(0)
-    users = random.permutation(np.unique(valid.user_rows))[:most_users]
-    pool = np.zeros((len(users), HEAD + TAIL, len(START)), np.float32)
+    users = [
+        valid.users.ids[u] for u in random.permutation(np.unique(valid.user_rows))[:most_users]
+    ]
+    histories = [known.history(user) for user in users]
+    tensors = tensors | {"habits": _habit_bounds(tensors["counts"], [h for h, _ in histories])}
+    fm = FactorizationMachine(catalog, tensors)
+
+    pool = np.zeros((len(users), HEAD + TAIL, len(TERMS)), np.float32)
     log_counts = np.full(pool.shape[:2], -np.inf, np.float32)
-    wanted, rows = np.zeros(len(START)), np.zeros(len(users))
-    # Half of the draws come from the items not seen in training, whose weight is still unknown.
-    kinds = [items for kind in (fm.seen, ~fm.seen) if len(items := np.flatnonzero(kind))]
-    start = np.array(START, np.float32)
-    offsets = start[ON_ITEM] @ fm.traits
-
-    for at, user in enumerate(users):
-        history, weights = known.history(valid.users.ids[user])
-        scores = fm.vectors @ fm.user_vector(history, weights)
-        own = np.zeros((3, len(catalog)), np.float32)
-        near, strength = fm.neighbourhood(history)
-        own[0, near], own[1, history], own[2, history] = strength, 1, np.log(weights)
-
-        guess = scores + offsets + own[0] + 5 * own[1]
+    wanted, rows = np.zeros(len(TERMS)), np.zeros(len(users))
+    # Unseen items get draws of their own, and a history is in the head: their weights may be far off.
+    kinds = [items for seen in (0, 1) if len(items := np.flatnonzero((fm.counts > 0) == seen))]
+    for at, (user, history) in enumerate(zip(users, histories, strict=True)):
+        guess = fm.logits(fm.taste(*history))
+        guess[history[0][: HEAD // 2]] = np.inf
         head = np.argpartition(-guess, min(HEAD, len(guess)) - 1)[:HEAD]
-        in_head = np.zeros(len(catalog), np.bool_)
-        in_head[head] = True
+        guess[head] = -np.inf
         chosen, counts = [head], [np.zeros(len(head))]
         for items in kinds:
-            if len(left := items[~in_head[items]]):
-                drawn, log_count = _sample(guess[left], TAIL // len(kinds), random)
-                chosen.append(left[drawn])
-                counts.append(log_count)
-        targets, times = valid.history(valid.users.ids[user])
-        items = np.concatenate([*chosen, targets])
-        inputs = np.vstack(
-            [scores[items] * fm.tempers[:, items], own[:, items], fm.traits[:, items]]
-        ).T
-        size = len(items) - len(targets)
-        pool[at, :size], log_counts[at, :size] = inputs[:size], np.concatenate(counts)
-        times = np.minimum(times, 1)
-        wanted += times @ inputs[size:]
-        rows[at] = times.sum()
-    return _newton(pool, log_counts, wanted, rows)
+            drawn, log_count = _sample(guess.take(items), TAIL // len(kinds), random)
+            chosen.append(items[drawn])
+            counts.append(log_count)
+        targets = random.permutation(valid.history(user)[0])[:ROWS_PER_USER]
+        terms = fm.terms(*history, np.concatenate([*chosen, targets]))
+        size = len(terms) - len(targets)
+        pool[at, :size], log_counts[at, :size] = terms[:size], np.concatenate(counts)
+        wanted += terms[size:].sum(axis=0)
+        rows[at] = len(targets)
+    calibration, loss = _newton(tensors["calibration"], pool, log_counts, wanted, rows)
+    return Fit(tensors | {"calibration": calibration.astype(np.float32)}, loss)
 
 
-def _sample(
-    guess: Floats, count: int, random: np.random.Generator
-) -> tuple[np.typing.NDArray[np.intp], Floats]:
+def _habit_bounds(counts: Floats, histories: list[Ints]) -> Floats:
+    """(3, HABITS) the least, usual and greatest habits among these users."""
+    unknown = np.full(len(HABITS), np.nan)
+    habits = np.array([habits_of(counts, history, unknown) for history in histories])
+    habits[:, np.isnan(habits).all(axis=0)] = 0
+    return np.nanquantile(habits, [0.01, 0.5, 0.99], axis=0).astype(np.float32)
+
+
+def _sample(guess: Floats, count: int, random: np.random.Generator) -> tuple[Ints, Floats]:
     """A systematic sample that favours high guesses, and the log of what each draw stands for."""
-    if len(guess) <= count:
-        return np.arange(len(guess)), np.zeros(len(guess))
-    chances = np.exp(0.7 * (guess - guess.max()), dtype=np.float64)
-    cumulative = np.cumsum(chances)
+    left = np.isfinite(guess)
+    if np.count_nonzero(left) <= count:
+        return np.flatnonzero(left), np.zeros(np.count_nonzero(left))
+    chances = np.exp(0.7 * (guess - guess.max()))
+    cumulative = np.cumsum(chances, dtype=np.float64)
     stride = cumulative[-1] / count
     drawn = np.searchsorted(cumulative, (np.arange(count) + random.random()) * stride)
     return drawn, np.log(stride / chances[drawn])
 
 
-def _newton(pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats) -> Fit:
-    """Damped Newton steps on the convex loss. `pool` is (users, items, weights)."""
-    start = np.array(START)
+def _newton(
+    weights: Floats, pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats
+) -> tuple[Floats, float]:
+    """Damped Newton steps on the convex loss. `pool` is (users, items, TERMS)."""
+    start = START.astype(np.float64)
 
     def measure(weights: Floats) -> tuple[float, float, Floats]:
         logits = pool @ weights.astype(np.float32) + log_counts
@@ -96,7 +101,6 @@ def _newton(pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats) -> F
             shares / total,
         )
 
-    weights = start
     objective, loss, shares = measure(weights)
     flat = pool.reshape(-1, len(start))
     for _ in range(50):
@@ -113,4 +117,4 @@ def _newton(pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats) -> F
         else:
             break
         weights, (objective, loss, shares) = weights - size * step, trial
-    return Fit(Calibration(*weights.tolist()), loss / rows.sum())
+    return weights, loss / float(rows.sum())

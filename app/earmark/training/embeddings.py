@@ -13,7 +13,7 @@ from torch.nn import functional
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import Calibration, attribute_shares, pulls
+from earmark.estimation.fm import attribute_shares, pulls
 from earmark.training.estimator import EstimatorSettings
 from earmark.training.runtime import start_torch
 
@@ -85,15 +85,12 @@ class EmbeddingTrainer:
                 yield
 
     def tensors(self) -> Tensors:
-        """A copy of the FM as it stands, without neighbours and not yet calibrated."""
+        """A copy of the embeddings as they stand."""
         return {
             "items": self._items.values.cpu().numpy().copy(),
             "attributes": self._attributes.values.cpu().numpy().copy(),
             "anonymous": self._anonymous.values[0, :-1].cpu().numpy().copy(),
             "counts": self._counts.astype(np.float32),
-            "neighbours": np.zeros((0, 0), np.int32),
-            "closeness": np.zeros((0, 0), np.float32),
-            "calibration": np.array(Calibration(popularity=1.0), np.float32),
         }
 
     def _step(self, users: Ints) -> None:

@@ -10,11 +10,15 @@ from earmark.arrays import Tensors
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import untrained
 from earmark.estimation.neighbours import nearest_items
-from earmark.training.calibration import calibrate
+from earmark.training.calibration import START, Fit, calibrate
 from earmark.training.job import Job, Settings
 
-STOPPING_USERS = 600
-CALIBRATION_USERS = 3000
+CALIBRATION_USERS = 4000
+"""The most validation users that calibration looks at. A fifth of them decide when to stop."""
+CALIBRATION_SCORES = 2_000_000_000
+"""... and the most items that it scores for them in all."""
+LEAST_PROGRESS = 0.002
+"""In nats. Training stops after two rounds with less."""
 
 
 class EstimatorSettings(Settings):
@@ -51,34 +55,33 @@ def validated_fm(
     job: Job, settings: EstimatorSettings, learn: Interactions, valid: Interactions
 ) -> Estimate:
     """An FM that learned from `learn` alone, stopped and calibrated on `valid`."""
+    tensors = untrained(job.catalog, job.seed)
     if not len(learn):
-        return Estimate(untrained(job.catalog, settings.dimensions, job.seed), 0, None)
+        return Estimate(tensors, 0, None)
     from earmark.training.embeddings import EmbeddingTrainer
 
     trainer = EmbeddingTrainer(job.catalog, learn, settings, job.seed, job.device)
-    near = nearest_items(learn, settings.neighbours, job.seed)
-    steps = trainer.steps()
-    stride = _round_steps(len(learn), settings)
-    best: Estimate | None = None
-    least = np.inf
+    tensors |= nearest_items(learn, settings.neighbours, job.seed) | {"calibration": START}
+    steps, stride = trainer.steps(), _round_steps(len(learn), settings)
+    users = min(CALIBRATION_USERS, CALIBRATION_SCORES // len(job.catalog))
+    best, best_round = Fit(tensors, np.inf), 0
     for done in job.progress.track(range(1, settings.rounds + 1), "Learning tastes"):
         list(islice(steps, stride))
-        tensors = trainer.tensors() | near
         if not len(valid):
-            return Estimate(tensors, stride, None)
-        loss = calibrate(job.catalog, tensors, learn, valid, STOPPING_USERS).loss
-        if best is None or loss < least:
-            best, least = Estimate(tensors, done * stride, loss), loss
-        elif done * stride - best.steps >= 2 * stride:
+            return Estimate(tensors | trainer.tensors(), stride, None)
+        fit = calibrate(job.catalog, tensors | trainer.tensors(), learn, valid, users // 5)
+        # Each round samples items by the first one's weights, so that losses compare closely.
+        tensors = fit.tensors if done == 1 else tensors
+        if fit.loss < best.loss - LEAST_PROGRESS:
+            best, best_round = fit, done
+        elif done - best_round >= 2:
             break
-    assert best is not None
-    fit = calibrate(job.catalog, best.tensors, learn, valid, CALIBRATION_USERS)
+    best = calibrate(job.catalog, best.tensors, learn, valid, users)
     job.progress.note(
-        f"The FM's loss on validation rows is {fit.loss:.2f} nats; "
+        f"The FM's loss on validation rows is {best.loss:.2f} nats; "
         f"a flat prior's is {np.log(len(job.catalog)):.2f}."
     )
-    calibration = np.array(fit.calibration, np.float32)
-    return Estimate(best.tensors | {"calibration": calibration}, best.steps, fit.loss)
+    return Estimate(best.tensors, best_round * stride, best.loss)
 
 
 def finish_fm(job: Job, settings: EstimatorSettings, estimate: Estimate) -> Tensors:
@@ -91,7 +94,7 @@ def finish_fm(job: Job, settings: EstimatorSettings, estimate: Estimate) -> Tens
     steps = islice(trainer.steps(), estimate.steps)
     list(job.progress.track(steps, "Fitting on all rows", estimate.steps))
     near = nearest_items(job.interactions, settings.neighbours, job.seed)
-    return trainer.tensors() | near | {"calibration": estimate.tensors["calibration"]}
+    return estimate.tensors | trainer.tensors() | near
 
 
 def _round_steps(rows: int, settings: EstimatorSettings) -> int:

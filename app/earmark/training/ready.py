@@ -81,7 +81,7 @@ def _stage(world: World, policy: Tensors, seed: int) -> tuple[Engine, Interactio
     job = Job(catalog, rows, seed=seed)
     learn, valid = job.split()
     if world.skew is None:
-        learn, fm = Interactions.empty(len(catalog)), untrained(catalog, 1, seed)
+        learn, fm = Interactions.empty(len(catalog)), untrained(catalog)
     else:
         fm = validated_fm(job, EstimatorSettings(dimensions=16, rounds=2), learn, valid).tensors
     settings = {"questions": world.questions, "step_size": STEP_SIZES[0]}
