@@ -5,6 +5,9 @@ import numpy as np
 from earmark.arrays import Floats, Ints, Mask, Tensors
 from earmark.catalog.catalog import Catalog
 
+_OWN_SHARE = 0.01
+"""What an unknown item keeps of its embedding, so that rounding does not order its lookalikes."""
+
 
 class ThesisFM:
     """One embedding per user, item and attribute.
@@ -22,7 +25,8 @@ class ThesisFM:
         added = len(catalog) - len(tensors["items"])
         self.items: Floats = np.pad(tensors["items"], [(0, added), (0, 0)])
         if not (known := np.pad(tensors["known"], (0, added))).all():
-            self.items[~known] = lookalikes(catalog, known, self.items[known])
+            self.items[~known] *= _OWN_SHARE
+            self.items[~known] += lookalikes(catalog, known, self.items[known])
         self._liked_centre: Floats = tensors["liked_centre"]
         self._liked_pull: Floats = tensors["liked_pull"]
 

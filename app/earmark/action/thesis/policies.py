@@ -24,8 +24,6 @@ def max_entropy(now: Situation, boldness: float = 1.0) -> Ints:
     question of the greatest entropy. `boldness` multiplies that probability.
     """
     entropies = s_ent(now)
-    if not entropies.size:
-        return always_recommend(now)
     recommend = _lots(now) * now.sizes < boldness * now.k
     return np.where(recommend | (entropies.max(axis=1) <= 0), RECOMMEND, entropies.argmax(axis=1))
 

@@ -78,6 +78,8 @@ class Experiments:
             self._converse(name, load_strategy(name, self._job.catalog, model), name)
         rule = models["max-entropy"]
         self._batch("published-rule", "max-entropy", _with(rule, boldness=1.0))
+        shared = self._train("crm-on-ear-fm", "crm", objective="fm+a+mt")
+        self._batch("crm-on-ear-fm", "crm", shared, "crm-on-ear-fm")
         self._ablations(models["ear"])
         self._walk()
         self._samples()
@@ -130,7 +132,7 @@ class Experiments:
         self._converse(DEFAULT, load_strategy(DEFAULT, catalog, default), DEFAULT)
 
     def _samples(self) -> None:
-        """Appendix A: one user drawn at random before every strategy, then some of EAR's failures."""
+        """Appendix A: one random user before every strategy, then some of EAR's failures."""
         order = np.random.default_rng(self._job.seed).permutation(len(self._cast))
         failed = order[1:][np.array(self._found.turns["ear"])[order[1:]] == TURNS]
         wanted = [(name, order[0]) for name in (*SETTINGS, DEFAULT)]

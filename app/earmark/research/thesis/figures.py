@@ -14,6 +14,7 @@ from earmark.simulation.metrics import TURNS, mean_interval, paired_p, wilson
 Figures = dict[str, Any]
 
 BASELINES = ("abs-greedy", "max-entropy", "crm")
+VARIANTS = ("published-rule", "crm-on-ear-fm", "without-cold-start")
 STATE_ABLATIONS = tuple(f"without-{part}" for part in EAR_PARTS)
 WALK = ("ear", "no-answers", "opening", "calibrated-fm", "policy", "earmark")
 RUN_CLAIMS = (
@@ -39,7 +40,7 @@ def figures(found: Measurements) -> Figures:
         name: {kind: np.array(values, np.float64) for kind, values in kinds.items()}
         for name, kinds in found.aucs.items()
     }
-    pairs = [*RUN_CLAIMS, ("ear", "published-rule"), ("ear", "without-cold-start")]
+    pairs = [*RUN_CLAIMS, *(("ear", other) for other in VARIANTS)]
     pairs += [(later, earlier) for earlier, later in pairwise(WALK)]
     return {
         "runs": {name: _run(values, turns["crm"]) for name, values in turns.items()},

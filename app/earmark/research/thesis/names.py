@@ -5,6 +5,7 @@ NAMES = {
     "max-entropy": "Max Entropy",
     "published-rule": "Max Entropy, boldness 1",
     "crm": "CRM",
+    "crm-on-ear-fm": "CRM, on EAR's FM",
     "ear": "EAR",
     "earmark": "Earmark",
     "without-ent": "− s_ent",

@@ -67,12 +67,14 @@ def _method(report: Figures) -> list[Block]:
             [
                 f"The data has {data['items']:,} items, {data['attributes']:,} attributes and "
                 f"{data['training_rows']:,} training rows. {data['untrained_targets']:.0%} of the "
-                f"test rows name an item that has no training row. Questions are {data['questions']}.",
+                f"test rows name an item that has no training row. "
+                f"Questions are {data['questions']}.",
                 f"Each run holds the same {data['conversations']:,} conversations, one for {rows} "
                 f"(seed {data['seed']}). The user opens with one attribute of the target, and the "
                 "system has 14 actions and lists of 10. In AT, a failure counts 15.",
-                "The FM learns from training rows. Policies, stopping and step sizes use validation "
-                "rows. Under each figure is its 95% interval, and each p is from a paired t-test.",
+                "The FM learns from training rows. Policies, stopping and step sizes use "
+                "validation rows. Under each figure is its 95% interval, and each p is from a "
+                "paired t-test.",
                 f"The thesis's columns are its figures on {thesis['data']}, where it asks "
                 f"{data['questions']} questions. They compare with ours only on that data.",
                 "The five strategies run on the server's own turn function. EAR's ablations run in "
@@ -89,6 +91,7 @@ def _comparison(report: Figures) -> list[Block]:
         "published-rule",
         "max-entropy",
         "crm",
+        "crm-on-ear-fm",
         "ear",
         "without-cold-start",
         "earmark",
@@ -130,7 +133,8 @@ def _reflection(report: Figures) -> list[Block]:
         f"Of {updates['updates']:,} updates, {updates['bad']:,} lowered the target among the "
         f"remaining candidates (the thesis's bad updates) and {updates['good']:,} raised it. Over "
         "users, the rank correlation between the offline AUC and the share of bad updates is "
-        f"{updates['correlation']:+.2f} (p: {p_value(updates['p'])}). The thesis finds it positive.",
+        f"{updates['correlation']:+.2f} (p: {p_value(updates['p'])}). "
+        "The thesis finds it positive.",
         plots.bad_updates(report),
         Folded("The figures behind it", [tables.updates(report)]),
     ]
@@ -142,7 +146,8 @@ def _walk(report: Figures) -> list[Block]:
         Bullets(
             [
                 "“No” answers: a “no”, or an option left unpicked, removes the items that hold it. "
-                "The thesis keeps them. EAR's policy is trained anew, and serves the next two rows.",
+                "The thesis keeps them. EAR's policy is trained anew, and serves the next two "
+                "rows.",
                 "The opening's likelihood: a volunteered attribute is likelier from an item that "
                 "has few, so each score loses the logarithm of the item's number of attributes.",
                 "The calibrated FM: the default strategy's FM ranks, in place of the thesis's FM "

@@ -81,7 +81,7 @@ class FMTrainer:
         sample = valid.take(random.permutation(len(valid))[:STOPPING_ROWS])
         cast = Cast.of(catalog, self._rows, sample, random)
         exam = Exam(catalog, self._taxonomy, self._rows, cast, random)
-        both = self._settings.objective == "fm+a+mt" and catalog.matrix.nnz > 0
+        both = self._settings.objective == "fm+a+mt"
         phases: list[Task] = ["items", "attributes"] if both else ["items"]
         done: list[Task] = []
         best, record = (self.tensors(), done), -np.inf

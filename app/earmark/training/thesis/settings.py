@@ -44,11 +44,13 @@ class RuleSettings(FMSettings):
 
 
 class MaxEntropySettings(RuleSettings):
+    objective: Objective = "fm+a"
     boldness: float | None = Field(default=None, gt=0)
     """The factor on the chance of recommending. The thesis has 1; None chooses on validation."""
 
 
 class AbsGreedySettings(RuleSettings):
+    objective: Objective = "fm+a"
     reflection_step: float | None = Field(default=None, ge=0, le=1)
 
 

@@ -33,8 +33,8 @@ CHOOSING_ROWS = 3000
 """How many validation rows choose among those."""
 IMITATED = 3000
 """How many of the rule's conversations the network starts from."""
-MOST_CONVERSATIONS = 80_000
-FULL_EFFORT_CELLS = 10_000
+MOST_CONVERSATIONS = 32_000
+FULL_EFFORT_CELLS = 20_000
 """A turn costs more with more items and attributes, so past this the conversations are fewer."""
 
 
@@ -47,6 +47,8 @@ class Training:
                 "The thesis's strategies learn from interactions. Give --interactions, or use the "
                 "default strategy, which needs none."
             )
+        if not job.catalog.matrix.nnz:
+            raise InputError("The thesis's strategies need attributes, and no item holds one.")
         self.job, self.settings = job, settings
         self.learn, valid = job.split()
         self.valid = valid if len(valid) else self.learn
