@@ -25,7 +25,9 @@ def load(
         float | None,
         Option(min=0.001, help="Turns a second, over all users.", show_default="a closed loop"),
     ] = None,
-    duration: Annotated[float, Option(min=0.1, help="Stop after this many seconds.")] = 600.0,
+    duration: Annotated[
+        float, Option(min=0.1, max=7 * 86400, help="Stop after this many seconds.")
+    ] = 600.0,
     noise: Annotated[float, Option(min=0, max=1, help="The chance of a wrong answer.")] = 0.0,
     skip: Annotated[float, Option(min=0, max=1, help="The chance of skipping a question.")] = 0.0,
     max_options: Annotated[int, Option(min=1, max=1000, help="Options in one question.")] = 1000,

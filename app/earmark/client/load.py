@@ -22,7 +22,6 @@ from earmark.client.errors import ServiceError
 from earmark.client.remote import AsyncClient, AsyncConversation
 from earmark.client.wire import OneConnection
 from earmark.dialogue.requests import Reply
-from earmark.errors import InputError
 from earmark.simulation.metrics import Result, describe, summarise
 from earmark.simulation.user import ALL_OPTIONS, SimulatedUser, Temper, users_for
 
@@ -45,11 +44,6 @@ class Plan:
     retries: int = 0
     opening: OpeningFields = field(default_factory=OpeningFields)
     """Fields that replace those of each simulated user's opening."""
-
-    def __post_init__(self) -> None:
-        for name in ("rate", "duration", "timeout"):
-            if not math.isfinite(getattr(self, name) or 0):
-                raise InputError(f"The {name} must be a finite number.")
 
 
 class Tally:
