@@ -10,7 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import event, exc, func, select, text
+from sqlalchemy import exc, func, select, text
 
 from earmark.api.cache import StateCache
 from earmark.api.editions import Edition
@@ -20,6 +20,7 @@ from earmark.dialogue.requests import Opening, Plain, Text
 from earmark.errors import InputError
 from earmark.store import changes, tables
 from earmark.store.database import Database
+from earmark.store.line import Line
 from earmark.store.marks import Marks, read_marks, take_origin
 from earmark.store.migration import VERSION_TABLE
 from earmark.store.sessions import expire_sessions, load_session
@@ -92,9 +93,9 @@ def test_commits_are_synced_to_disk(database):
         assert query(database, text("SHOW synchronous_commit")) == [("on",)]
 
 
-def test_turns_that_arrive_together_share_a_commit(database):
-    commits = []
-    event.listen(database.engine, "commit", commits.append)
+def test_turns_that_arrive_together_share_a_commit(database, monkeypatch):
+    commits, real = [], Line.transaction
+    monkeypatch.setattr(Line, "transaction", lambda *given: commits.append(1) or real(*given))
     assert commit(database, *(opened(f"s{number}") for number in range(50))) == [True] * 50
     assert len(commits) == 1
 

@@ -68,7 +68,20 @@ _TURN = {
         "attribute": {"id": "cuisine:Thai", "facet": "cuisine", "value": "Thai"},
     },
 }
-_EXAMPLE = {"content": {"application/json": {"example": _TURN}}}
+_SESSION = {"session_id": "$response.body#/session_id"}
+_ANSWER = {
+    "content": {"application/json": {"example": _TURN}},
+    "links": {
+        "reply": {
+            "operationId": "take_turn",
+            "requestBody": {**_SESSION, "turn": "$response.body#/turn"},
+        },
+        **{
+            name: {"operationId": name, "parameters": _SESSION}
+            for name in ("read_session", "read_insight", "delete_session")
+        },
+    },
+}
 
 
 def _conversations(request: Request) -> Conversations:
@@ -80,7 +93,7 @@ def _conversations(request: Request) -> Conversations:
     "/sessions",
     status_code=201,
     response_model=Turn,
-    responses={201: _EXAMPLE, **refusals(401, 403, 413, 422)},
+    responses={201: _ANSWER, **refusals(401, 403, 413, 422)},
     openapi_extra=takes(Opening, _OPENINGS, required=False),
 )
 async def open_session(request: Request) -> Response:
@@ -93,7 +106,7 @@ async def open_session(request: Request) -> Response:
 @router.post(
     "/turn",
     response_model=Turn,
-    responses={200: _EXAMPLE, **refusals(404, 409, 413, 422)},
+    responses={200: _ANSWER, **refusals(404, 409, 413, 422)},
     openapi_extra=takes(
         TurnRequest,
         {name: {"session_id": _ID, "turn": 1, "reply": one} for name, one in _REPLIES.items()},

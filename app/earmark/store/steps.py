@@ -7,11 +7,11 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection
 
 from earmark.dialogue.actions import Action, Said
 from earmark.dialogue.engine import History
 from earmark.dialogue.requests import Opening, Reply, Text
+from earmark.store.line import Line
 
 MAX_SUBJECT_LENGTH = 300
 """A subject is cut to this, because PostgreSQL limits the size of an index entry."""
@@ -111,26 +111,26 @@ def reply_step(
     return Step(content, turn, moved=moved, liked=liked)
 
 
-def write_steps(connection: Connection, steps: Sequence[Step]) -> None:
+def write_steps(line: Line, steps: Sequence[Step]) -> None:
     """Store all the steps, or raise. Few statements, since each one hands the GIL over twice."""
-    _execute(connection, _OPEN, [step.opened for step in steps if step.opened])
+    _execute(line, _OPEN, [step.opened for step in steps if step.opened])
     moves = [step.moved for step in steps if step.moved]
-    if _execute(connection, _MOVE, moves) != len(moves):
+    if _execute(line, _MOVE, moves) != len(moves):
         raise OvertakenError
-    _execute(connection, _SAY, [step.turn for step in steps])
-    _execute(connection, _LIKE, [step.liked for step in steps if step.liked])
+    _execute(line, _SAY, [step.turn for step in steps])
+    _execute(line, _LIKE, [step.liked for step in steps if step.liked])
 
 
-def _execute(connection: Connection, statement: str, rows: Sequence[Row]) -> int:
+def _execute(line: Line, statement: str, rows: Sequence[Row]) -> int:
     if not rows:
         return 0
-    sql = _filled(statement, connection.dialect.name, len(rows), len(rows[0]))
-    return connection.exec_driver_sql(sql, tuple(chain.from_iterable(rows))).rowcount
+    sql = _filled(statement, line.placeholder, len(rows), len(rows[0]))
+    return line.execute(sql, tuple(chain.from_iterable(rows))).rowcount
 
 
 @lru_cache(512)
-def _filled(statement: str, dialect: str, rows: int, columns: int) -> str:
-    row = ",".join(["?" if dialect == "sqlite" else "%s"] * columns)
+def _filled(statement: str, placeholder: str, rows: int, columns: int) -> str:
+    row = ",".join([placeholder] * columns)
     return statement.format(rows=",".join([f"({row})"] * rows))
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from earmark.store.changes import read_head
 from earmark.store.database import Database, UnavailableError, in_time
+from earmark.store.line import Line
 from earmark.store.steps import OvertakenError, Step, write_steps
 
 MOST_IN_BATCH = 128
@@ -23,7 +23,7 @@ class _Waiting(NamedTuple):
 
 class Writer:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._line = Line(database)
         self._thread = ThreadPoolExecutor(1, "writer")
         self._waiting: list[_Waiting] = []
         self._task: asyncio.Task[None] | None = None
@@ -43,6 +43,7 @@ class Writer:
     async def close(self) -> None:
         if self._task:
             await self._task
+        self._thread.submit(self._line.close)
         self._thread.shutdown(wait=False)
 
     async def _drain(self) -> None:
@@ -67,11 +68,10 @@ class Writer:
         """One transaction if all goes well. Otherwise halves, until the cause stands alone."""
         failure: Outcome
         try:
-            with self._database.writing() as connection:
-                head = read_head(connection)
+            with self._line.transaction("SELECT coalesce(max(id), 0) FROM changes") as head:
                 fresh = [one.seen is None or one.seen >= head for one in batch]
                 steps = [one.step for one, ok in zip(batch, fresh, strict=True) if ok]
-                write_steps(connection, steps)
+                write_steps(self._line, steps)
             return list(fresh)
         except OvertakenError:
             failure = False
