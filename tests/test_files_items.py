@@ -250,6 +250,8 @@ def test_an_ambiguous_number_names_its_row_and_the_flag(column, write):
             column(cells, separator=separator)
     with pytest.raises(InputError, match="--decimal"):
         read_items(write("id\tprice\tkg\na\t1.250\t2,5\n"))
+    with pytest.raises(InputError, match="--decimal"):
+        read_items(write("id:token\tprice:float\tkg:float\na\t1.250\t2,5\n", "a.item"))
     assert column(["5", "1,250"], decimal=".").numbers["x"].tolist() == [5, 1250]
     assert column(["5", "1,250"], decimal=",").numbers["x"].tolist() == [5, 1.25]
 

@@ -63,8 +63,8 @@ def parse_delimited(
         name, kind = match[1], match[2].lower()
         if kind.endswith("_seq"):
             table.lists[name] = options.list_separator or " "
-        else:
-            (table.numeric if kind == "float" else table.textual).add(name)
+        elif kind == "token":
+            table.textual.add(name)
     return table
 
 
