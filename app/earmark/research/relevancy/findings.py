@@ -77,6 +77,7 @@ def _by_user_model(study: Study) -> str:
     return (
         f"By Policy Evaluation, relevancy {_dependence(helpful)}. Significant gains: "
         f"{len(helpful)} in {TESTS} tests, and {firm} after Bonferroni's correction for that many."
+        + ("" if firm else " So chance may explain them.")
     )
 
 

@@ -114,6 +114,8 @@ def _evaluation(study: Study) -> Section:
         [
             "A feature is relevant if the policy that sees it earns significantly more than the "
             f"baseline's, on the same {study.test_items:,} test items. A stage costs {study.cost}.",
+            "A feature can also lose reward. Each policy is optimal for the process as its own "
+            "states see it, and no state holds all that decides what a user does next.",
             Table("Mean reward, with 95% intervals", ["User model", BASELINE, *_RICHER], rewards),
             Table("Gain over the baseline", ["User model", *_RICHER], gains, note=_MARKS),
         ],
