@@ -30,7 +30,10 @@ def server(replicas):
 @pytest.mark.parametrize("count", [1, 2], ids=["one replica", "alternating"])
 def test_http_and_in_process_agree_turn_for_turn(replicas, shop_bundle, shop_test_rows, count):
     def users():
-        return users_for(shop_bundle.catalog, shop_test_rows, MIXED, max_options=2, limit=16)
+        for user in users_for(shop_bundle.catalog, shop_test_rows, MIXED, limit=16):
+            # Short lists make the conversations long.
+            user.opening = user.opening.model_copy(update={"k": 1, "max_options": 4})
+            yield user
 
     engine = shop_bundle.engine()
     expected = [[turn for turn, _ in exchanges(engine, user)] for user in users()]

@@ -23,7 +23,7 @@ from earmark.store.users import Liking, add_likings, erase_user
 
 MAX_FACETS = 200
 MAX_DETAIL_LENGTH = 20_000
-MAX_INTERACTIONS = 5000
+MAX_INTERACTIONS = 2500
 
 router = APIRouter(
     tags=["Admin"], dependencies=[Depends(require_admin)], responses=refusals(401, 403, 422)

@@ -1,6 +1,5 @@
 """Putting the service together."""
 
-import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
@@ -40,7 +39,6 @@ def create_app(settings: Settings | None = None) -> Gate:
         chores = start_chores(settings, database, models)
         # BLAS threads would only spin on a turn's small products, and could change its sums.
         with threadpool_limits(1):
-            gc.freeze()  # Otherwise each full collection walks every imported module.
             yield
         for chore in chores:
             chore.cancel()

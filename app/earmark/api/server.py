@@ -1,5 +1,6 @@
 """Running the service under Uvicorn, after all that can be checked beforehand."""
 
+import gc
 import os
 import socket
 import tempfile
@@ -37,9 +38,7 @@ def check_address(host: str, port: int) -> int:
 
 def run(settings: Settings, note: Callable[[str], None]) -> None:
     """Serve until SIGTERM or SIGINT, then finish the requests in flight."""
-    from earmark.api.app import create_app
-
-    gate = create_app(settings)
+    gate = _create(settings)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
     note(f"Earmark is at http://{host}:{settings.port}/ and its API's manual at /docs.")
     if settings.workers == 1:
@@ -54,9 +53,15 @@ def run(settings: Settings, note: Callable[[str], None]) -> None:
 
 
 def worker_app() -> "Gate":
+    return _create(Settings.model_validate_json(os.environ[_HANDOVER]))
+
+
+def _create(settings: Settings) -> "Gate":
     from earmark.api.app import create_app
 
-    return create_app(Settings.model_validate_json(os.environ[_HANDOVER]))
+    # Otherwise each full collection walks every imported module. Bundles stay collectable.
+    gc.freeze()
+    return create_app(settings)
 
 
 def _listen(app: "Gate | str", settings: Settings) -> None:

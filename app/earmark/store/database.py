@@ -181,7 +181,8 @@ def _within(scope: Callable[[], Any], work: Callable[..., T], *args: Any) -> T:
 
 def _sqlite(url: URL) -> Engine:
     # With no isolation level the driver begins no transaction by itself: `transaction` does.
-    options = {"timeout": 5, "isolation_level": None, "cached_statements": 256}
+    # A cached statement holds its last values, and each size of batch is another statement.
+    options = {"timeout": 5, "isolation_level": None, "cached_statements": 16}
     engine = create_engine(url, connect_args=options, hide_parameters=True, pool_size=THREADS + 2)
 
     @event.listens_for(engine, "connect")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, null, select, union_all
+from sqlalchemy import Connection, Executable, bindparam, delete, insert, null, select, union_all
 
 from earmark.dialogue.engine import History
 from earmark.store import changes as log
@@ -32,7 +32,7 @@ _RECENT = (
 _ERASURES = select(null(), null()).where(
     changes.c.user_key == bindparam("user"), changes.c.id > bindparam("changed")
 )
-_HISTORY = union_all(select(_RECENT), _ERASURES)
+_HISTORY: Executable = union_all(select(_RECENT), _ERASURES)
 
 
 def read_history(connection: Connection, user_key: str, marks: Marks) -> History:
