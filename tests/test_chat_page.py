@@ -278,7 +278,6 @@ def test_a_keyed_server_that_is_killed_and_comes_back(page, page_models):
     env = {"EARMARK_API_KEY": ADMIN_KEY, "EARMARK_ORIGINS": "https://shop.example"}
     with serving(f"--model=ask={page_models['ask']}", env=env) as server:
         visit(page, server.url)
-        press(page, ASK_ME)
         expect(page.get_by_role("alert")).to_contain_text("EARMARK_ORIGINS")
 
         server.kill()

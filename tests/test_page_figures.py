@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from earmark.catalog.edits import Hide, Put, edited
 from earmark.catalog.twins import find_twins
+from earmark.dialogue.requests import Opening
 from earmark.store.reports import Ending
 from earmark.web.figures import overview
 from earmark.web.welcome import starters
@@ -65,5 +66,7 @@ def test_starters_come_from_each_facet_and_narrow_the_visible_items_down():
         for n, colour in enumerate(colours)
     }
     catalog = catalog_of(items)
-    assert starters(catalog) == ["colour:red", "size:S", "colour:blue", "size:M", "colour:green"]
-    assert "colour:green" not in starters(edited(catalog, [Hide("5", True)]))
+    in_turn = ["colour:red", "size:S", "colour:blue", "size:M", "colour:green"]
+    assert starters(catalog, Opening()) == in_turn
+    assert "colour:green" not in starters(edited(catalog, [Hide("5", True)]), Opening())
+    assert starters(catalog, Opening(require=["colour:blue"])) == ["size:S", "size:M"]

@@ -113,17 +113,18 @@ def pages_server(page_models, other_site):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_window():
     """For one module only: while Playwright runs, no other test could start an event loop."""
-    with chromium() as running:
-        yield running
+    with chromium() as browser:
+        window = browser.new_context(reduced_motion="reduce")
+        window.new_page()  # A window closes with its last tab, and a new one is costly.
+        yield window
 
 
 @pytest.fixture
-def page(browser):
+def page(browser_window):
     """A new tab. A script's error or a breach of the security policy fails the test."""
-    with browser.new_context(reduced_motion="reduce") as context:
-        page = context.new_page()
+    with browser_window.new_page() as page:
         page.faults = []
         page.on("pageerror", lambda error: page.faults.append(error.message))
         page.on("console", lambda line: "Policy" in line.text and page.faults.append(line.text))

@@ -3,14 +3,15 @@
 import asyncio
 import mimetypes
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from earmark.api.access import check_browsing
-from earmark.dialogue.requests import Id
+from earmark.api.access import check_opening
+from earmark.api.bodies import read_body
+from earmark.dialogue.requests import Opening
 from earmark.web import dashboard
 from earmark.web.welcome import starters
 
@@ -74,16 +75,18 @@ async def widget(request: Request) -> Response:
     return await _files.get_response("widget.js", request.scope)
 
 
-@router.get("/welcome", dependencies=[Depends(check_browsing)])
-async def welcome(request: Request, model: Annotated[Id | None, Query()] = None) -> dict[str, Any]:
-    """What the chat shows before the first turn.
+@router.post("/welcome")
+async def welcome(request: Request) -> dict[str, Any]:
+    """What the chat shows before it opens a session with this body. Nothing is stored.
 
     With no model named, one is drawn by the split, and the chat opens its session with that one.
     """
+    opening = await read_body(request, Opening)
+    check_opening(request, opening.user_id)
     models = request.app.state.models
-    model = model or models.assign(None)
+    model = opening.model or models.assign(opening.user_id)
     engine = await models.engine(model)
-    ids = await asyncio.to_thread(starters, engine.catalog)
+    ids = await asyncio.to_thread(starters, engine.catalog, opening)
     return {
         **engine.wording.welcome(),
         "model": model,

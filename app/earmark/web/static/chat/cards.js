@@ -9,24 +9,36 @@ export function card(item, refused, accept) {
   const link = webAddress(url);
   const picture = image?.startsWith("data:image/") ? image : webAddress(image);
   const name = link
-    ? h("a", { href: link, target: "_blank", rel: "noopener noreferrer" },
-        item.name, icon("link"), unseen(" (opens in a new tab)"))
+    ? h(
+        "a",
+        { href: link, target: "_blank", rel: "noopener noreferrer" },
+        item.name,
+        icon("link"),
+        unseen(" (opens in a new tab)"),
+      )
     : item.name;
   const tags = [
-    ...missTags(item.misses.filter((id) => !refused.includes(id)), " (missing)"),
-    ...missTags(item.misses.filter((id) => refused.includes(id)), " (unwanted)"),
+    ...missTags(
+      item.misses.filter((id) => !refused.includes(id)),
+      " (missing)",
+    ),
+    ...missTags(
+      item.misses.filter((id) => refused.includes(id)),
+      " (unwanted)",
+    ),
     ...matchTags(item.matches),
   ];
   return h(
     "li",
     { class: "card" },
-    picture && h("img", {
-      alt: "",
-      loading: "lazy",
-      referrerpolicy: "no-referrer",
-      src: picture,
-      onerror: (event) => event.target.remove(),
-    }),
+    picture &&
+      h("img", {
+        alt: "",
+        loading: "lazy",
+        referrerpolicy: "no-referrer",
+        src: picture,
+        onerror: (event) => event.target.remove(),
+      }),
     h(
       "div",
       { class: "about" },
@@ -44,7 +56,8 @@ export function matchTags(ids) {
 
 export function missTags(ids, remark) {
   return attributeNames(ids).map((name) =>
-    h("li", { class: "miss" }, icon("close"), h("span", {}, name, remark)));
+    h("li", { class: "miss" }, icon("close"), h("span", {}, name, remark)),
+  );
 }
 
 /** An http(s) address, or a path on the page's own site. Anything else is not followed. */

@@ -9,32 +9,50 @@ const BY_ACTION = { ask, choose: options, tighten: options, recommend };
 export function controls(conversation) {
   const { turn, welcome } = conversation;
   if (!turn) return welcome && conversation.canStart && starters(welcome, conversation);
-  return turn.action ? BY_ACTION[turn.action.type](turn.action, conversation) : ending(conversation);
+  return turn.action
+    ? BY_ACTION[turn.action.type](turn.action, conversation)
+    : ending(conversation);
 }
 
 function starters({ starters }, conversation) {
   const chips = starters.map(({ id, label }) =>
-    button("chip", () => conversation.start({ attributes: [id] }, label), label));
+    button("chip", () => conversation.start({ attributes: [id] }, label), label),
+  );
   const open = "Just ask me questions";
   return [
     h("div", { class: "row" }, chips),
-    h("div", { class: "row" }, button("primary", () => conversation.start({}, open), open)),
+    h(
+      "div",
+      { class: "row" },
+      button("primary", () => conversation.start({}, open), open),
+    ),
   ];
 }
 
 function ask(_action, conversation) {
   const answer = (kind, type, label) => button(kind, () => conversation.reply({ type }), label);
-  const answers = [answer("wide", "yes", "Yes"), answer("wide", "no", "No"), answer("quiet", "skip", "Skip")];
+  const answers = [
+    answer("wide", "yes", "Yes"),
+    answer("wide", "no", "No"),
+    answer("quiet", "skip", "Skip"),
+  ];
   return h("div", { class: "row" }, answers);
 }
 
 function recommend({ items }, conversation) {
   const cards = items.map((item) =>
-    card(item, conversation.refused, () => conversation.reply({ type: "accept", item_id: item.id })));
+    card(item, conversation.refused, () =>
+      conversation.reply({ type: "accept", item_id: item.id }),
+    ),
+  );
   const label = ["Keep looking", "Not this one"][items.length] ?? "None of these";
   return [
     h("ul", { class: "cards" }, cards),
-    h("div", { class: "row answers" }, button("", () => conversation.reply({ type: "reject" }), label)),
+    h(
+      "div",
+      { class: "row answers" },
+      button("", () => conversation.reply({ type: "reject" }), label),
+    ),
   ];
 }
 
@@ -46,7 +64,8 @@ function ending(conversation) {
       "div",
       { class: "row" },
       conversation.canRestart && button("primary", () => conversation.restart(), "Start again"),
-      conversation.canUndo && button("", () => conversation.reply({ type: "undo" }), "Go back a step"),
+      conversation.canUndo &&
+        button("", () => conversation.reply({ type: "undo" }), "Go back a step"),
     ),
   ];
 }

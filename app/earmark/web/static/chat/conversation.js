@@ -34,7 +34,9 @@ export class Conversation {
 
   get canUndo() {
     const { status, turn, turns_left: left } = this.turn ?? {};
-    return turn > 1 && (status === "exhausted" || (status === "active" && left < this.#firstTurnsLeft));
+    return (
+      turn > 1 && (status === "exhausted" || (status === "active" && left < this.#firstTurnsLeft))
+    );
   }
 
   /** A new session would lack the user and the constraints that a handed one was opened with. */
@@ -56,8 +58,8 @@ export class Conversation {
         this.#firstTurnsLeft = kept.firstTurnsLeft ?? Infinity;
         await this.#catchUp(kept.id);
         // A conversation can go on without it, as on a page whose origin is not listed.
-        const query = { model: this.turn.model };
-        this.welcome = await requestOnce("welcome", { query }).catch(() => null);
+        const body = { ...this.#opening, model: this.turn.model };
+        this.welcome = await requestOnce("welcome", { body }).catch(() => null);
       } else {
         await this.#greet();
       }
@@ -66,9 +68,7 @@ export class Conversation {
 
   /** Opens a session with `text` or `attributes`, or neither. `opener` stands in the log. */
   start({ text, attributes = [] }, opener) {
-    // The starters are of the welcome's model, but a named user has a model of their own.
-    const model = this.#opening.user_id ? undefined : this.welcome.model;
-    const body = { model, ...this.#opening, ...(text && { text }) };
+    const body = { ...this.#opening, model: this.welcome.model, ...(text && { text }) };
     body.attributes = [...(body.attributes ?? []), ...attributes];
     return this.#attempt(async () => {
       const turn = await request("sessions", { body });
@@ -91,7 +91,8 @@ export class Conversation {
         // Another tab answered first, or an item was withdrawn: show what holds now.
         await this.#catchUp(id);
         if (this.turn.turn !== turn) {
-          failure.message = "That turn was already answered. This is where the conversation stands.";
+          failure.message =
+            "That turn was already answered. This is where the conversation stands.";
         }
         throw failure;
       }
@@ -112,7 +113,11 @@ export class Conversation {
   async insight() {
     const path = sessionPath(this.turn.session_id);
     const [session, insight] = await Promise.all([request(path), request(`${path}/insight`)]);
-    return { ...insight, wanted: session.confirmed_attributes, refused: session.rejected_attributes };
+    return {
+      ...insight,
+      wanted: session.confirmed_attributes,
+      refused: session.rejected_attributes,
+    };
   }
 
   /** A facet's values that fit a search, whether or not they are on offer. */
@@ -122,7 +127,7 @@ export class Conversation {
   }
 
   async #greet() {
-    this.welcome = await request("welcome", { query: { model: this.#opening.model } });
+    this.welcome = await request("welcome", { body: this.#opening });
   }
 
   async #catchUp(id) {

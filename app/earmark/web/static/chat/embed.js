@@ -14,13 +14,24 @@ export async function embed(data) {
   const opening = readOpening(data.opening);
   const host = h("earmark-chat");
   const root = host.attachShadow({ mode: "open" });
-  const loaded = SHEETS.map((name) => new Promise((done) => root.append(
-    h("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload: done, onerror: done }),
-  )));
+  const loaded = SHEETS.map(
+    (name) =>
+      new Promise((done) =>
+        root.append(
+          h("link", {
+            rel: "stylesheet",
+            href: new URL(name, import.meta.url),
+            onload: done,
+            onerror: done,
+          }),
+        ),
+      ),
+  );
   place.append(host);
   await Promise.all(loaded);
 
-  const raise = (name, detail) => host.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+  const raise = (name, detail) =>
+    host.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
   const settings = {
     opening,
     session: data.session,
@@ -32,7 +43,12 @@ export async function embed(data) {
     },
   };
   const label = data.label ?? "Help me choose";
-  const frame = h("div", { class: "earmark", lang: "en", "data-theme": data.theme, "aria-label": label });
+  const frame = h("div", {
+    class: "earmark",
+    lang: "en",
+    "data-theme": data.theme,
+    "aria-label": label,
+  });
   // The page's own keyboard shortcuts cannot tell that the person is typing in here.
   for (const type of ["keydown", "keypress", "keyup"]) {
     frame.addEventListener(type, (event) => event.stopPropagation());

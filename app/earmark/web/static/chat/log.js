@@ -10,7 +10,8 @@ export class Log {
   #lines = [];
 
   show({ welcome, turn, history, opener }) {
-    const greeting = welcome && (opener || !turn) ? [{ speaker: "system", text: welcome.greeting }] : [];
+    const greeting =
+      welcome && (opener || !turn) ? [{ speaker: "system", text: welcome.greeting }] : [];
     const lines = [...greeting, ...(turn ? linesOf(opener, history, turn, itemNames) : [])];
     const same = (line, at) => line.text === lines[at]?.text && line.speaker === lines[at].speaker;
     const differs = this.#lines.findIndex((line, at) => !same(line, at));

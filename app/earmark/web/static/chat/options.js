@@ -45,9 +45,14 @@ export function options(action, conversation) {
   const tighten = action.type === "tighten";
   const label = "Search the options";
   return [
-    offered.size >= SEARCH_FROM && h("input", {
-      type: "search", maxlength: 100, placeholder: label, "aria-label": label, oninput: search,
-    }),
+    offered.size >= SEARCH_FROM &&
+      h("input", {
+        type: "search",
+        maxlength: 100,
+        placeholder: label,
+        "aria-label": label,
+        oninput: search,
+      }),
     groups.map((group) => group.element(tighten)),
     status,
     h(
@@ -55,8 +60,11 @@ export function options(action, conversation) {
       { class: "row answers" },
       proceed,
       button("", () => conversation.reply({ type: "choose", attributes: [] }), "None of these"),
-      button(tighten ? "" : "quiet", () => conversation.reply({ type: "skip" }),
-        tighten ? "Show results" : "Skip"),
+      button(
+        tighten ? "" : "quiet",
+        () => conversation.reply({ type: "skip" }),
+        tighten ? "Show results" : "Skip",
+      ),
     ),
   ];
 }
@@ -86,11 +94,16 @@ class Group {
   show(text, found) {
     const fitting = this.offered.filter((option) => plain(option.value).includes(plain(text)));
     // The search's counts are of the whole catalogue, not of the items in play.
-    const others = found.map(({ id, value }) => this.offered.find((o) => o.id === id) ?? { id, value });
+    const others = found.map(
+      ({ id, value }) => this.offered.find((o) => o.id === id) ?? { id, value },
+    );
     const picks = this.#shown.filter((option) => this.#picked.has(option.id));
     const byId = new Map([...fitting, ...others, ...picks].map((option) => [option.id, option]));
     this.#shown = [...byId.values()];
-    fill(this.#chips, this.#shown.map((option) => this.#chip(option)));
+    fill(
+      this.#chips,
+      this.#shown.map((option) => this.#chip(option)),
+    );
     this.#fieldset.hidden = this.#shown.length === 0;
     return fitting.length + others.length > 0;
   }
@@ -101,7 +114,8 @@ class Group {
       chip.ariaPressed = this.#picked.has(id);
       this.#changed();
     };
-    const tally = count !== undefined &&
+    const tally =
+      count !== undefined &&
       h("span", { class: "count" }, number(count), unseen(count === 1 ? " item" : " items"));
     const chip = button("chip", toggle, h("span", { dir: "auto" }, value), " ", tally);
     chip.ariaPressed = this.#picked.has(id);

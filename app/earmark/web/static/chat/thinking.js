@@ -5,7 +5,12 @@ import { counted, number, percent } from "../shared/words.js";
 import { matchTags, missTags } from "./cards.js";
 
 export class Thinking {
-  element = h("section", { class: "thinking", id: "thinking", "aria-label": "Thinking", tabindex: 0 });
+  element = h("section", {
+    class: "thinking",
+    id: "thinking",
+    "aria-label": "Thinking",
+    tabindex: 0,
+  });
   #turn;
 
   /** Fetches nothing while the panel is hidden. */
@@ -13,7 +18,9 @@ export class Thinking {
     const { turn } = conversation;
     if (this.element.hidden || turn === this.#turn) return;
     this.#turn = turn;
-    let content = muted("Once you start, this shows what is still in play and why each question is asked.");
+    let content = muted(
+      "Once you start, this shows what is still in play and why each question is asked.",
+    );
     if (turn?.action) {
       content = await conversation.insight().then(
         (insight) => describe(insight, turn),
@@ -29,12 +36,16 @@ export class Thinking {
 function describe({ in_play: inPlay, total, likeliest, reason, wanted, refused }, turn) {
   const heard = [...matchTags(wanted), ...missTags(refused, unseen(" (unwanted)"))];
   return [
-    part("Still in play",
+    part(
+      "Still in play",
       h("p", {}, h("strong", { class: "big" }, number(inPlay)), ` of ${counted(total, "item")}`),
-      bar(inPlay / Math.max(total, 1))),
-    part(turn.action.type === "recommend" ? "Why this list" : "Why this question",
+      bar(inPlay / Math.max(total, 1)),
+    ),
+    part(
+      turn.action.type === "recommend" ? "Why this list" : "Why this question",
       h("p", {}, reason),
-      muted(`${counted(turn.turns_left, "turn")} left after this one.`)),
+      muted(`${counted(turn.turns_left, "turn")} left after this one.`),
+    ),
     likeliest.length > 0 && part("Likeliest", h("ol", { class: "guesses" }, likeliest.map(guess))),
     heard.length > 0 && part("Heard so far", h("ul", { class: "tags" }, heard)),
   ];
@@ -42,7 +53,13 @@ function describe({ in_play: inPlay, total, likeliest, reason, wanted, refused }
 
 function guess({ name, probability }) {
   const chance = probability < 0.001 ? "<0.1%" : percent(probability, probability < 0.1 ? 1 : 0);
-  return h("li", {}, h("span", { dir: "auto" }, name), h("span", { class: "muted" }, chance), bar(probability));
+  return h(
+    "li",
+    {},
+    h("span", { dir: "auto" }, name),
+    h("span", { class: "muted" }, chance),
+    bar(probability),
+  );
 }
 
 function part(title, ...content) {

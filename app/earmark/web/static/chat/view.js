@@ -16,12 +16,25 @@ export class ChatView {
   #log = new Log();
   #thinking = new Thinking();
   #title = h("span", {}, "Earmark");
-  #controls = h("div", { class: "controls", role: "group", "aria-label": "Your answer", tabindex: -1 });
-  #scroller = h("div", { class: "scroller" }, h("div", { class: "column" }, this.#log.element, this.#controls));
+  #controls = h("div", {
+    class: "controls",
+    role: "group",
+    "aria-label": "Your answer",
+    tabindex: -1,
+  });
+  #scroller = h(
+    "div",
+    { class: "scroller" },
+    h("div", { class: "column" }, this.#log.element, this.#controls),
+  );
   #notice = h("div", { role: "alert" });
   #footer = h("p", { class: "footer" });
   #box = h("input", {
-    type: "text", dir: "auto", maxlength: LONGEST_TEXT, autocomplete: "off", enterkeyhint: "send",
+    type: "text",
+    dir: "auto",
+    maxlength: LONGEST_TEXT,
+    autocomplete: "off",
+    enterkeyhint: "send",
     "aria-label": "Your message",
   });
   #send = h("button", { class: "primary square", "aria-label": "Send" }, icon("send"));
@@ -46,17 +59,32 @@ export class ChatView {
     this.element = h(
       "div",
       { class: "chat" },
-      h("div", { class: "top" },
+      h(
+        "div",
+        { class: "top" },
         h(settings.page ? "h1" : "p", { class: "brand" }, icon("mark"), this.#title),
-        this.#undo, this.#restart, settings.thinking && this.#toggle, close),
-      h("div", { class: "middle" },
-        h("div", { class: "talk" },
+        this.#undo,
+        this.#restart,
+        settings.thinking && this.#toggle,
+        close,
+      ),
+      h(
+        "div",
+        { class: "middle" },
+        h(
+          "div",
+          { class: "talk" },
           this.#scroller,
-          h("div", { class: "bottom column" },
+          h(
+            "div",
+            { class: "bottom column" },
             this.#notice,
             h("form", { onsubmit: (event) => this.#submit(event) }, this.#box, this.#send),
-            this.#footer)),
-        this.#thinking.element),
+            this.#footer,
+          ),
+        ),
+        this.#thinking.element,
+      ),
     );
     this.#controls.addEventListener("click", dropSecondClick, { capture: true });
     this.#toggle.setAttribute("aria-controls", "thinking");
@@ -102,12 +130,21 @@ export class ChatView {
     const listening = turn ? turn.status === "active" : Boolean(welcome) && conversation.canStart;
     this.#box.disabled = this.#send.disabled = !listening;
     this.#box.placeholder = placeholder(turn, welcome);
-    fill(this.#notice, trouble && h("div", { class: "notice" },
-      h("p", {}, trouble.message), trouble.retry && button("", trouble.retry, "Try again")));
+    fill(
+      this.#notice,
+      trouble &&
+        h(
+          "div",
+          { class: "notice" },
+          h("p", {}, trouble.message),
+          trouble.retry && button("", trouble.retry, "Try again"),
+        ),
+    );
     if (turn !== this.#drawn.turn || welcome !== this.#drawn.welcome) this.#drawTurn();
 
     // What had the focus may be gone: the next answer is the natural place for it.
-    if (hadFocus && (!focused.isConnected || focused.disabled)) this.#controls.focus({ preventScroll: true });
+    if (hadFocus && (!focused.isConnected || focused.disabled))
+      this.#controls.focus({ preventScroll: true });
   }
 
   #drawTurn() {
@@ -123,7 +160,8 @@ export class ChatView {
     fill(this.#controls, controls(conversation));
     this.#thinking.show(conversation);
     this.reveal(false);
-    if (before?.status === "active" && turn && turn.status !== "active") this.#settings.onend?.(turn);
+    if (before?.status === "active" && turn && turn.status !== "active")
+      this.#settings.onend?.(turn);
   }
 }
 

@@ -17,12 +17,22 @@ export async function conversations(get, { key, days, model, outcome, before }) 
     one.model,
     number(one.actions),
   ]);
-  return h("section", { class: "panel" },
-    h("div", { class: "row" }, select("outcome", "Outcome", [["", "Every outcome"], ...Object.entries(OUTCOMES)])),
+  return h(
+    "section",
+    { class: "panel" },
+    h(
+      "div",
+      { class: "row" },
+      select("outcome", "Outcome", [["", "Every outcome"], ...Object.entries(OUTCOMES)]),
+    ),
     table("Conversations", ["Started", "Outcome", "Model", "Turns"], rows, { words: 3 }),
-    h("div", { class: "row pages" },
+    h(
+      "div",
+      { class: "row pages" },
       before && h("a", { href: changed({}) }, "Newest"),
-      page.next && h("a", { href: changed({ before: page.next }) }, "Older")));
+      page.next && h("a", { href: changed({ before: page.next }) }, "Older"),
+    ),
+  );
 }
 
 function transcript({ created_at: started, model, outcome, actions, opening, log }) {
@@ -30,19 +40,36 @@ function transcript({ created_at: started, model, outcome, actions, opening, log
   const last = log.at(-1).said;
   const lines = linesOf(openingText(opening), history, last, shown);
   lines.at(-1).aside = last.action && shown(last.action);
-  const facts = [OUTCOMES[outcome], counted(actions, "turn"), `model ${model}`, opening.user_id && `user ${opening.user_id}`];
+  const facts = [
+    OUTCOMES[outcome],
+    counted(actions, "turn"),
+    `model ${model}`,
+    opening.user_id && `user ${opening.user_id}`,
+  ];
   return [
     h("p", {}, h("a", { href: changed({ before: place().before }) }, "Back to the list")),
-    panel(time(started), facts.filter(Boolean).join(" · "),
-      h("div", { class: "bubbles" }, lines.map((line) => annotate(bubble(line, NAMES), line.aside)))),
+    panel(
+      time(started),
+      facts.filter(Boolean).join(" · "),
+      h(
+        "div",
+        { class: "bubbles" },
+        lines.map((line) => annotate(bubble(line, NAMES), line.aside)),
+      ),
+    ),
   ];
 }
 
 function shown(action) {
-  const values = optionGroups(action).flatMap((group) => group.options.map((option) => option.value));
+  const values = optionGroups(action).flatMap((group) =>
+    group.options.map((option) => option.value),
+  );
   return (action.items?.map((item) => item.name) ?? values).join(" · ");
 }
 
 function time(seconds) {
-  return new Date(1000 * seconds).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return new Date(1000 * seconds).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+  });
 }

@@ -16,7 +16,12 @@ const VIEWS = {
   conversations: { title: "Conversations", draw: conversations },
   catalogue: { title: "Catalogue check", draw: catalogue },
 };
-const PERIODS = [["", "All time"], ["1", "Last 24 hours"], ["7", "Last 7 days"], ["30", "Last 30 days"]];
+const PERIODS = [
+  ["", "All time"],
+  ["1", "Last 24 hours"],
+  ["7", "Last 7 days"],
+  ["30", "Last 30 days"],
+];
 
 const header = document.querySelector("header");
 const main = document.querySelector("main");
@@ -34,12 +39,20 @@ async function show() {
     const [{ models }, content] = await Promise.all([get("models"), VIEWS[name].draw(get, here)]);
     if (ticket !== latest) return;
     remember(KEY, key);
-    frame(name, h("div", { class: "heading" }, h("h1", {}, VIEWS[name].title), filters(name, here, models)), content);
+    frame(
+      name,
+      h("div", { class: "heading" }, h("h1", {}, VIEWS[name].title), filters(name, here, models)),
+      content,
+    );
   } catch (failure) {
     if (ticket !== latest) return;
     if (failure.status === 401) return signIn(WRONG_KEY);
     if (failure.status === 403) return signIn(failure.message);
-    frame(name, h("h1", {}, VIEWS[name].title), notice(failure.message, button("", show, "Try again")));
+    frame(
+      name,
+      h("h1", {}, VIEWS[name].title),
+      notice(failure.message, button("", show, "Try again")),
+    );
   }
 }
 
@@ -48,11 +61,20 @@ function frame(name, ...content) {
   const focused = document.activeElement.id;
   const tabs = Object.entries(VIEWS).map(([view, { title }]) => {
     const { days, model } = place();
-    return h("a", { href: address({ view, days, model }), "aria-current": view === name && "page" }, title);
+    return h(
+      "a",
+      { href: address({ view, days, model }), "aria-current": view === name && "page" },
+      title,
+    );
   });
-  fill(header,
+  fill(
+    header,
     h("p", { class: "brand" }, icon("mark"), "Earmark"),
-    name && [h("nav", { "aria-label": "Views" }, tabs), button("quiet", () => signIn(), "Sign out")]);
+    name && [
+      h("nav", { "aria-label": "Views" }, tabs),
+      button("quiet", () => signIn(), "Sign out"),
+    ],
+  );
   fill(main, content).ariaBusy = false;
   const kept = document.getElementById(focused);
   if (!kept) scrollTo(0, 0);
@@ -62,31 +84,55 @@ function frame(name, ...content) {
 function filters(name, here, models) {
   if (here.key) return null;
   const everything = name === "catalogue" ? [] : [["", "All models"]];
-  return h("div", { class: "row" },
-    models.length > 1 && select("model", "Model", [...everything, ...models.map((one) => [one, one])]),
+  return h(
+    "div",
+    { class: "row" },
+    models.length > 1 &&
+      select("model", "Model", [...everything, ...models.map((one) => [one, one])]),
     name !== "catalogue" && select("days", "Period", PERIODS),
-    h("button", { id: "refresh", type: "button", onclick: show }, icon("restart"), h("span", {}, "Refresh")));
+    h(
+      "button",
+      { id: "refresh", type: "button", onclick: show },
+      icon("restart"),
+      h("span", {}, "Refresh"),
+    ),
+  );
 }
 
 function signIn(message) {
   key = latest = null;
   remember(KEY, null);
   // Without a name, the field could not end up in an address even if the form were submitted.
-  const box = h("input", { id: "key", type: "password", required: true, autocomplete: "current-password" });
+  const box = h("input", {
+    id: "key",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
   function submit(event) {
     event.preventDefault();
     key = box.value.trim();
     if (/^[ -~]+$/.test(key)) show();
     else signIn(WRONG_KEY); // It could not even be sent in a header.
   }
-  frame(null, h("form", { class: "panel sign-in", onsubmit: submit },
-    h("h1", {}, "Dashboard"),
-    h("p", { class: "muted" }, "The server's admin key (EARMARK_ADMIN_KEY) opens it. This tab keeps the key until you close it."),
-    h("input", { hidden: true, autocomplete: "username", value: "admin" }), // For password managers.
-    h("label", { for: "key" }, "Admin key"),
-    box,
-    message && notice(message),
-    h("button", { class: "primary" }, "Sign in")));
+  frame(
+    null,
+    h(
+      "form",
+      { class: "panel sign-in", onsubmit: submit },
+      h("h1", {}, "Dashboard"),
+      h(
+        "p",
+        { class: "muted" },
+        "The server's admin key (EARMARK_ADMIN_KEY) opens it. This tab keeps the key until you close it.",
+      ),
+      h("input", { hidden: true, autocomplete: "username", value: "admin" }), // For password managers.
+      h("label", { for: "key" }, "Admin key"),
+      box,
+      message && notice(message),
+      h("button", { class: "primary" }, "Sign in"),
+    ),
+  );
   box.focus();
 }
 

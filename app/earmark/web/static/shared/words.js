@@ -37,11 +37,14 @@ function byFacet(ids) {
 /** One element per facet. The facet always stands beside its values, since "Good" says little. */
 export function attributeNames(ids) {
   return byFacet(ids).map(([facet, values]) =>
-    h("span", {}, h("span", { class: "facet" }, `${facet}: `), values));
+    h("span", {}, h("span", { class: "facet" }, `${facet}: `), values),
+  );
 }
 
 function attributeList(ids) {
-  return byFacet(ids).map((pair) => pair.join(": ")).join(" · ");
+  return byFacet(ids)
+    .map((pair) => pair.join(": "))
+    .join(" · ");
 }
 
 /** The options that an action offers, in groups by facet. */
@@ -62,11 +65,14 @@ export function replyText(reply, action) {
       return reply.attributes.map((id) => parts(id)[1]).join(", ");
     }
     case "tell":
-      return wishes([
-        ["", reply.want],
-        ["Not ", reply.avoid],
-        ["Never mind ", reply.forget],
-      ], reply.ranges);
+      return wishes(
+        [
+          ["", reply.want],
+          ["Not ", reply.avoid],
+          ["Never mind ", reply.forget],
+        ],
+        reply.ranges,
+      );
     default:
       return PLAIN_REPLIES[reply.type];
   }
@@ -74,18 +80,26 @@ export function replyText(reply, action) {
 
 /** What a conversation was opened with; empty if with nothing. */
 export function openingText(opening) {
-  const stated = wishes([
-    ["", opening.attributes],
-    ["Only ", opening.require],
-    ["Never ", opening.exclude],
-  ], opening.ranges);
+  const stated = wishes(
+    [
+      ["", opening.attributes],
+      ["Only ", opening.require],
+      ["Never ", opening.exclude],
+    ],
+    opening.ranges,
+  );
   return [opening.text, stated].filter(Boolean).join(" · ");
 }
 
 function wishes(lists, ranges = {}) {
-  const named = lists.filter(([, ids]) => ids?.length).map(([lead, ids]) => lead + attributeList(ids));
+  const named = lists
+    .filter(([, ids]) => ids?.length)
+    .map(([lead, ids]) => lead + attributeList(ids));
   const bounded = Object.entries(ranges).map(([column, { min, max }]) => {
-    const limits = [["from", min], ["up to", max]].filter(([, limit]) => Number.isFinite(limit));
+    const limits = [
+      ["from", min],
+      ["up to", max],
+    ].filter(([, limit]) => Number.isFinite(limit));
     return `${spoken(column)}: ${limits.flat().join(" ") || "any"}`;
   });
   return [...named, ...bounded].join(" · ");
