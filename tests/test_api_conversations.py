@@ -3,7 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from earmark.dialogue.requests import REPLY, Opening
+from earmark.errors import FinishedError, RequestError
 from earmark.simulation.conversations import exchanges
 from earmark.simulation.user import MIXED, users_for
 from tests.http_talk import (
@@ -41,6 +45,37 @@ def test_http_and_in_process_agree_turn_for_turn(replicas, shop_bundle, shop_tes
         served = list(pool.map(lambda user: transcript(replicas[:count], user), users()))
     assert served == expected
     assert max(map(len, served)) > 3
+
+
+IDS = st.lists(st.sampled_from(["f0:v0", "f1:v1", "F3:v2", "f3:v4", "f3:unheard"]), max_size=2)
+ANY_REPLY = st.one_of(
+    st.none(),
+    st.fixed_dictionaries({"type": st.sampled_from(["yes", "skip", "reject", "undo", "undo"])}),
+    st.fixed_dictionaries({"type": st.just("choose"), "attributes": IDS}),
+    st.fixed_dictionaries({"type": st.just("tell"), "want": IDS, "avoid": IDS, "forget": IDS}),
+    st.fixed_dictionaries(
+        {"type": st.just("text"), "text": st.sampled_from(["no", "go back", "not v20", "zork", ""])}
+    ),
+)
+
+
+@settings(max_examples=30)
+@given(script=st.lists(st.tuples(ANY_REPLY, st.integers(0, 1)), min_size=4, max_size=10))
+def test_any_replies_on_any_replica_go_as_in_process(replicas, shop_bundle, script):
+    opening = {"user_id": "u4", "max_turns": 5, "k": 2, "learn": False}
+    engine = shop_bundle.engine()
+    state, turn = engine.open(Opening(**opening)), start(replicas[0], **opening)
+    for reply, replica in script:
+        reply = reply or (refusal(turn) if turn["action"] else {"type": "undo"})
+        response = send(replicas[replica], turn, reply)
+        try:
+            state = engine.turn(state, REPLY.validate_python(reply))
+        except (RequestError, FinishedError) as error:
+            problem(response, 422 if isinstance(error, RequestError) else 409, str(error))
+        else:
+            assert ok(send(replicas[1 - replica], turn, reply)) == ok(response)
+            turn = ok(response)
+        assert said(turn) == state.said
 
 
 def test_a_conversation_continues_identically_after_sigkill(server):
