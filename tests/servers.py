@@ -48,7 +48,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.flags, self.env = [str(flag) for flag in flags], env or {}
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
-        self.process = None
+        self.python, self.process = sys.executable, None
 
     @property
     def pid(self):
@@ -56,7 +56,7 @@ class Server:
 
     def launch(self):
         """Start the process without waiting for it."""
-        command = [sys.executable, "-m", "earmark", "serve", *self.flags]
+        command = [self.python, "-m", "earmark", "serve", *self.flags]
         with (self.folder / "server.log").open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, "--db", self.db, "--port", str(self.port)],

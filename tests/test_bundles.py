@@ -1,8 +1,8 @@
 import json
+import os
 
 import pytest
 
-from earmark import bundles
 from earmark.bundles import bundle_hash, read_bundle, write_bundle
 from earmark.catalog.edits import Delete, Put, edited
 from earmark.errors import BundleError
@@ -55,14 +55,14 @@ def test_writing_again_removes_the_old_bundle_s_files_and_no_others(folder):
 
 @pytest.mark.parametrize("files_written", range(8))
 def test_a_write_that_fails_leaves_the_old_bundle(folder, monkeypatch, files_written):
-    before, sync, calls = bundle_hash(folder), bundles.os.fsync, iter(range(files_written))
+    before, sync, calls = bundle_hash(folder), os.fsync, iter(range(files_written))
 
     def fill_the_disk(file):
         if next(calls, None) is None:
             raise OSError(28, "No space left on device")
         sync(file)
 
-    monkeypatch.setattr(bundles.os, "fsync", fill_the_disk)
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
     with pytest.raises(BundleError, match="No space left"):
         write_bundle(flat_bundle(BASE), folder)
     assert read_bundle(folder).hash == before

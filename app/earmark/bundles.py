@@ -6,7 +6,6 @@ bundle at every moment, even while it is written again and even when it is a mou
 
 import hashlib
 import os
-import secrets
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,6 +23,7 @@ from earmark.catalog.vocabulary import Vocabulary
 from earmark.dialogue.bundle import Bundle
 from earmark.dialogue.phrasebook import Phrasebook
 from earmark.dialogue.strategies import STRATEGIES, Model
+from earmark.disk import write_whole
 from earmark.errors import BundleError
 
 FORMAT = 1
@@ -100,11 +100,10 @@ def write_bundle(bundle: Bundle, folder: Path) -> Bundle:
     except BundleError:
         outdated = set()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for part, content in parts.items():
-            _write_file(manifest.path(folder, part), content)
+            write_whole(manifest.path(folder, part), content)
             outdated.discard(manifest.path(folder, part))
-        _write_file(folder / MANIFEST, orjson.dumps(manifest.model_dump(), option=_LAYOUT))
+        write_whole(folder / MANIFEST, orjson.dumps(manifest.model_dump(), option=_LAYOUT))
         for path in outdated:
             path.unlink(missing_ok=True)
     except OSError as error:
@@ -230,18 +229,6 @@ def _read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise BundleError(f"Cannot read the bundle's file {path}: {error.strerror}.") from error
-
-
-def _write_file(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _sha256(content: bytes) -> str:

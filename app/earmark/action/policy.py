@@ -31,9 +31,12 @@ class Network:
         outputs: Floats = weight @ inputs + bias
         return outputs
 
+    def scores(self, summaries: Floats) -> Floats:
+        """One for each choice. The outputs past those belong to training."""
+        return self.outputs(summaries)[: len(CHOICES)]
+
     def __call__(self, summaries: Floats) -> int:
-        """The best choice. Outputs past the choices belong to training."""
-        return int(self.outputs(summaries)[: len(CHOICES)].argmax())
+        return int(self.scores(summaries).argmax())
 
 
 def ready_policy() -> Tensors:

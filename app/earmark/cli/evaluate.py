@@ -1,6 +1,7 @@
 """`earmark evaluate`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,9 @@ from typer import Option
 
 from earmark.cli.files import FileOptions, with_file_options
 from earmark.errors import InputError
+
+SAMPLES = 8
+"""How many conversations a report shows in full."""
 
 
 @with_file_options
@@ -55,11 +59,15 @@ def evaluate(
         raise InputError(f"{test} has no row that names an item of this bundle.")
 
     tempers = MIXED if mixed else (Temper(noise, skip, patience),)
-    users = users_for(
-        bundle.catalog, rows, tempers, max_options=max_options, limit=conversations, seed=seed
-    )
-    total = min(conversations or len(rows), len(rows))
+    users = partial(users_for, bundle.catalog, rows, tempers, max_options=max_options, seed=seed)
+    engine, total = bundle.engine(), min(conversations or len(rows), len(rows))
     with threadpool_limits(1):
-        results = simulate(bundle.engine(), progress.track(users, "Simulating", total))
+        results = simulate(engine, progress.track(users(limit=total), "Simulating", total))
     figures = summarise(results)
     typer.echo(json.dumps(figures) if as_json else describe(figures))
+    if report:
+        from earmark.research.evaluation import write_evaluation
+
+        who = "a mixed population" if mixed else f"{noise:.0%} wrong answers and {skip:.0%} skips"
+        lead = f"The strategy {bundle.strategy} from {model.name}, on {test.name}, with {who}."
+        write_evaluation(report, lead, figures, engine, users(limit=SAMPLES))

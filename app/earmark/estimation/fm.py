@@ -106,7 +106,7 @@ class FactorizationMachine:
 
     def taste(self, history: Ints, weights: Floats) -> Taste:
         calibration = self._tensors["calibration"][len(MATCHES) + len(HISTORY) :]
-        vector, content, habits = self._user(history, weights)
+        vector, content, habits = self.encode(history, weights)
         on_traits = calibration[: len(TRAITS)].copy()
         on_traits[:_BENT] += habits @ calibration[len(TRAITS) :].reshape(-1, _BENT)
         near, strength = self._neighbourhood(history)
@@ -131,7 +131,7 @@ class FactorizationMachine:
 
     def terms(self, history: Ints, weights: Floats, rows: Ints) -> Floats:
         """(rows, TERMS) what the calibration's weights multiply to give `logits`."""
-        vector, content, habits = self._user(history, weights)
+        vector, content, habits = self.encode(history, weights)
         own, shared = self._own[rows] @ vector, self._shared[rows] @ vector
         alike = self._content[rows] @ content
         traits = self.table[rows, self.steerable :].T
@@ -143,7 +143,7 @@ class FactorizationMachine:
         bent = (habit * traits[:_BENT] for habit in habits)
         return np.vstack([*matches, personal[:, rows], traits, *bent]).T
 
-    def _user(self, history: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    def encode(self, history: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """A history's taste, its mean content, and its habits as departures from the usual."""
         pull = pulls(weights)
         pooled = pull @ self._own[history] + pull @ self._shared[history]
@@ -204,7 +204,7 @@ def untrained(catalog: Catalog, seed: int = 0) -> Tensors:
 
 
 def _content_directions(catalog: Catalog, seed: int) -> Floats:
-    """(attributes, at most CONTENT_DIMENSIONS) the main axes of items' rarity-weighted attributes."""
+    """(attributes, at most CONTENT_DIMENSIONS) the main axes of rarity-weighted attributes."""
     holders = np.diff(catalog.by_attribute.indptr)
     rarity = np.log((len(catalog) + 1) / (holders + 0.5)).astype(np.float32)[:, None]
     lengths = np.maximum(catalog.matrix @ rarity**2, 1e-9)

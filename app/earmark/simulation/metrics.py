@@ -12,6 +12,9 @@ TURNS = 15
 ACTIONS = TURNS - 1
 """The opening takes the first turn."""
 
+FIGURES = (("sr15", "SR@15", 3), ("at", "AT", 2), ("hdcg", "hDCG", 3))
+"""Each one's key, name and digits."""
+
 _Z95 = 1.959964
 
 
@@ -90,7 +93,7 @@ def summarise(results: Sequence[Result]) -> dict[str, Any]:
 def describe(figures: dict[str, Any]) -> str:
     """The figures of `summarise`, as lines for a person."""
     lines = [f"{figures['conversations']:,} conversations, with 95% intervals"]
-    for key, label, digits in (("sr15", "SR@15", 3), ("at", "AT", 2), ("hdcg", "hDCG", 3)):
+    for key, label, digits in FIGURES:
         low, high = figures[f"{key}_interval"]
         lines.append(
             f"{label:6}{figures[key]:6.{digits}f}  ({low:.{digits}f} to {high:.{digits}f})"

@@ -1,5 +1,6 @@
 """Fitting the weights of the FM's terms on validation rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,12 @@ class Fit(NamedTuple):
 
 
 def calibrate(
-    catalog: Catalog, tensors: Tensors, known: Interactions, valid: Interactions, most_users: int
+    catalog: Catalog,
+    tensors: Tensors,
+    known: Interactions,
+    valid: Interactions,
+    most_users: int,
+    scorer: Callable[[Catalog, Tensors], FactorizationMachine] = FactorizationMachine,
 ) -> Fit:
     """Maximise the likelihood of the validation rows, given each user's `known` history."""
     random = np.random.default_rng(0)
@@ -36,12 +42,12 @@ def calibrate(
     ]
     histories = [known.history(user) for user in users]
     tensors = tensors | {"habits": _habit_bounds(tensors["counts"], [h for h, _ in histories])}
-    fm = FactorizationMachine(catalog, tensors)
+    fm = scorer(catalog, tensors)
 
     pool = np.zeros((len(users), HEAD + TAIL, len(TERMS)), np.float32)
     log_counts = np.full(pool.shape[:2], -np.inf, np.float32)
     wanted, rows = np.zeros(len(TERMS)), np.zeros(len(users))
-    # Unseen items get draws of their own, and a history is in the head: their weights may be far off.
+    # The guess may be far off for unseen items and for the history, so both are sure to be drawn.
     kinds = [items for seen in (0, 1) if len(items := np.flatnonzero((fm.counts > 0) == seen))]
     for at, (user, history) in enumerate(zip(users, histories, strict=True)):
         guess = fm.logits(fm.taste(*history))

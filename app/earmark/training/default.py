@@ -94,7 +94,7 @@ def choose_step_size(
 def _tune_policy(
     job: Job, bundle: Bundle, valid: Interactions, conversations: int
 ) -> tuple[Tensors, float]:
-    """The policy after learning on this catalogue, if that beats the ready one on the same users."""
+    """The policy after learning on this catalogue, if it beats the ready one on the same users."""
     from earmark.action.policy import Network
     from earmark.dialogue.strategies.default import Earmark
     from earmark.training.reinforcement import PolicyTrainer, cost

@@ -23,7 +23,7 @@ from earmark.simulation.user import MIXED, users_for
 from earmark.training.default import STEP_SIZES
 from earmark.training.estimator import EstimatorSettings, validated_fm
 from earmark.training.job import Job
-from earmark.training.reinforcement import Episode, PolicyTrainer
+from earmark.training.reinforcement import Episode, PolicyTrainer, threshold_rule
 
 ROUNDS = 100
 CONVERSATIONS = 100
@@ -63,10 +63,10 @@ def train_ready(seed: int = 0, rounds: int = ROUNDS) -> Tensors:
             users = users_for(
                 engine.catalog, rows, MIXED, max_options=world.max_options, limit=count, seed=number
             )
-            episodes += trainer.play(engine, users, by_rule=number == 0)
+            episodes += trainer.play(engine, users, None if number else threshold_rule)
         return episodes
 
-    trainer.imitate(play(0, 4 * CONVERSATIONS))
+    trainer.imitate(play(0, 4 * CONVERSATIONS), threshold_rule)
     for number in range(1, rounds + 1):
         trainer.set_rate(RATE * (1.05 - number / rounds))
         trainer.improve(play(number, CONVERSATIONS))

@@ -20,7 +20,7 @@ class Recipe(Settings):
     strategy: str = DEFAULT
     questions: Questions = "auto"
     seed: int = Field(default=0, ge=0, lt=2**32)
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
     """The strategy's own."""
 
 

@@ -4,7 +4,7 @@ The reward is the benchmark's own measure: minus one for each turn, and a failur
 turns that were left and FAILURE_COST more.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ from earmark.simulation.metrics import Result
 from earmark.simulation.user import SimulatedUser
 from earmark.training.runtime import start_torch
 
-FAILURE_COST = 5.0
+FAILURE_COST = 8.0
 HIDDEN = 64
 TRACE = 0.6
 """The λ of the advantage estimate. Whether a list hits is noisy, so it leans on the critic."""
@@ -29,6 +29,9 @@ CLIP = 0.2
 EXPLORATION = 0.01
 """The weight of the policy's entropy."""
 _TURNS_PER_UNIT = 5.0
+
+Scorer = Callable[[Floats], Floats]
+"""From summaries to a log-probability, up to a constant, for each choice."""
 
 
 def cost(result: Result) -> float:
@@ -76,15 +79,14 @@ class PolicyTrainer:
         self._optimizer.param_groups[0]["lr"] = rate
 
     def play(
-        self, engine: Engine, users: Iterable[SimulatedUser], *, by_rule: bool = False
+        self, engine: Engine, users: Iterable[SimulatedUser], teacher: Scorer | None = None
     ) -> list[Episode]:
-        """Conversations in which choices are drawn from the policy. Replaces the engine's policy."""
-        network, episodes = Network(self.tensors()), []
+        """Conversations whose choices are drawn from the policy. Replaces the engine's policy."""
+        scorer, episodes = teacher or Network(self.tensors()).scores, []
         episode, actions = Episode([], [], []), 0
 
         def explore(summaries: Floats) -> int:
-            scores = _rule(summaries) if by_rule else network.outputs(summaries)[: len(CHOICES)]
-            choice = int((scores + self._random.gumbel(size=len(CHOICES))).argmax())
+            choice = int((scorer(summaries) + self._random.gumbel(size=len(CHOICES))).argmax())
             episode.summaries.append(summaries)
             episode.choices.append(choice)
             episode.spent.append(actions)
@@ -94,18 +96,18 @@ class PolicyTrainer:
         engine.strategy.policy = explore
         for user in users:
             episode, actions = Episode([], [], []), 0
-            for _ in exchanges(engine, user):
-                actions += 1
+            for said, _ in exchanges(engine, user):
+                actions = said["turn"]
             episode.spent.append(cost(user.result()))
             if episode.choices:
                 episodes.append(episode)
         return episodes
 
-    def imitate(self, episodes: Sequence[Episode], passes: int = 12) -> None:
-        """Start from a simple rule, and from the costs that it met."""
+    def imitate(self, episodes: Sequence[Episode], teacher: Scorer, passes: int = 12) -> None:
+        """Start from a teacher's scores, and from the costs that its episodes met."""
         summaries = np.array([one for episode in episodes for one in episode.summaries])
         inputs = torch.tensor(summaries) * self._sight
-        taught = torch.tensor(np.array([_rule(one) for one in summaries])).softmax(1).float()
+        taught = torch.tensor(np.array([teacher(one) for one in summaries])).softmax(1).float()
         costs = torch.tensor([e.spent[-1] - spent for e in episodes for spent in e.spent[:-1]])
         for batch in self._batches(len(inputs), passes):
             outputs = self._network(inputs[batch])
@@ -160,7 +162,7 @@ def excess_costs(episodes: Sequence[Episode], expected: Sequence[float]) -> list
     return excess
 
 
-def _rule(summaries: Floats) -> Floats:
+def threshold_rule(summaries: Floats) -> Floats:
     """Scores that recommend when the list's mass passes 0.3 times the best gain in bits."""
     mass = summaries[INPUTS.index("list_mass")] / 2
     gain = np.expm1(summaries[INPUTS.index("best_gain")]) / 2

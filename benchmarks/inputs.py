@@ -1,0 +1,82 @@
+"""Which of the default policy's inputs earn anything: the Policy Evaluation criterion.
+
+    python -m benchmarks.inputs --data DATA [--adaptivity]
+
+A baseline policy sees only the list's mass and the questions' gains. Each other group of inputs is
+added to it in turn, and is relevant if the policy then costs significantly less on the same
+validation users (a paired t-test, over the mixed population). Every policy is made alike: it copies
+the ready-trained policy as far as its inputs let it, then learns by reinforcement.
+
+With --adaptivity, the whole policy is compared on test rows with one made in the same way that
+lacks the inputs on how the user has responded, and the limit on skipped questions with them.
+"""
+
+import math
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import bundle_and_rows, parser
+from earmark.action.policy import Network, ready_policy
+from earmark.action.summaries import GROUPS, INPUTS
+from earmark.simulation.conversations import simulate
+from earmark.simulation.metrics import mean_interval, paired_p, summarise
+from earmark.simulation.user import MIXED, users_for
+from earmark.training.default import POLICY_RATE
+from earmark.training.reinforcement import PolicyTrainer, cost
+
+BASELINE = ("list", "gain")
+
+
+def learn(engine, rows, lessons, groups, rounds):
+    seen = [name for group in groups for name in GROUPS[group]]
+    trainer = PolicyTrainer(None, 0, 2e-3, blind=[name for name in INPUTS if name not in seen])
+    teacher = Network(ready_policy())
+    trainer.imitate(lessons, teacher.scores)
+    trainer.set_rate(POLICY_RATE)
+    for seed in range(1, rounds + 1):
+        trainer.improve(trainer.play(engine, users(engine, rows, 500, seed)))
+    return Network(trainer.tensors())
+
+
+def users(engine, rows, count, seed):
+    return users_for(engine.catalog, rows, MIXED, max_options=12, limit=count, seed=seed)
+
+
+def main():
+    flags = parser(__doc__)
+    flags.add_argument("--name", default="lastfm")
+    flags.add_argument("--conversations", type=int, default=5000)
+    flags.add_argument("--rounds", type=int, default=2, help="of 500 conversations each")
+    flags.add_argument("--adaptivity", action="store_true")
+    options = flags.parse_args()
+    threadpool_limits(1)
+    bundle, valid = bundle_and_rows(options, options.name, "valid")
+    rows, engine = valid, bundle.engine()
+    limit = engine.strategy.most_skips
+    lessons = PolicyTrainer(ready_policy(), 0, 0).play(engine, users(engine, valid, 3000, 100))
+
+    if options.adaptivity:
+        rows = bundle_and_rows(options, options.name, "test")[1]
+        cases = {"without responses": [g for g in GROUPS if g != "responses"], "all": list(GROUPS)}
+    else:
+        added = {f"+ {group}": [*BASELINE, group] for group in GROUPS if group not in BASELINE}
+        cases = {"baseline": BASELINE, **added, "all": list(GROUPS)}
+    print("| inputs | SR@15 | AT | cost saved, 95% interval | p |")
+    first = None
+    for label, groups in cases.items():
+        engine.strategy.most_skips = limit if "responses" in groups else math.inf
+        engine.strategy.policy = learn(engine, valid, lessons, groups, options.rounds)
+        results = simulate(engine, users(engine, rows, options.conversations, 0))
+        costs, figures = np.array([cost(one) for one in results]), summarise(results)
+        first = costs if first is None else first
+        saved = "{:.3f} ({:.3f} to {:.3f})".format(*mean_interval(first - costs))
+        p = paired_p(first, costs)
+        print(
+            f"| {label} | {figures['sr15']:.3f} | {figures['at']:.2f} | {saved} | {p:.2g} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

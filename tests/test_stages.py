@@ -1,0 +1,225 @@
+"""Estimation, reflection and action, against values worked out independently."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy.special import log_softmax
+
+from earmark.action.moves import Context, Menu
+from earmark.action.policy import RECOMMEND, Network
+from earmark.action.questions import QuestionScorer
+from earmark.action.sample import sample_of
+from earmark.catalog.interactions import Interactions
+from earmark.catalog.vocabulary import Vocabulary
+from earmark.dialogue.requests import Opening, Plain
+from earmark.estimation.fm import FactorizationMachine
+from earmark.estimation.neighbours import SHRINKAGE, nearest_items
+from earmark.reflection.belief import UNPICKED, Likelihood
+from earmark.reflection.evidence import Evidence
+from earmark.reflection.online import rejection_step
+from earmark.simulation.conversations import simulate
+from earmark.simulation.metrics import Result, summarise, wilson
+from earmark.simulation.synthetic import planted
+from earmark.simulation.user import users_for
+from earmark.training.job import Job
+from earmark.training.pipeline import train_bundle
+from earmark.training.reinforcement import TRACE, Episode, PolicyTrainer, excess_costs
+from tests.tables import catalog_of, flat_bundle
+
+
+@pytest.fixture(scope="module")
+def fm(shop_bundle):
+    return FactorizationMachine(shop_bundle.catalog, shop_bundle.model.checkpoints["fm"])
+
+
+def belief_of(catalog, evidence, prior=None, k=2):
+    logits = np.log(prior if prior is not None else np.ones(len(catalog)), dtype=np.float32)
+    return Likelihood(catalog).belief(logits.take, evidence, k)
+
+
+def context_of(evidence, k=2, max_options=12):
+    return Context(None, np.zeros(0, int), np.zeros(0), k, max_options, 15, evidence)
+
+
+def entropy(*masses):
+    return -sum(mass * math.log2(mass) for mass in masses)
+
+
+@pytest.mark.parametrize("user", ["u3", "u8", None])
+def test_the_served_table_equals_the_calibrated_terms(fm, shop_bundle, user):
+    history, rows = shop_bundle.histories.history(user), np.arange(300)
+    expected = fm.terms(*history, rows) @ shop_bundle.model.checkpoints["fm"]["calibration"]
+    assert fm.logits(fm.taste(*history)) == pytest.approx(expected, abs=1e-3)
+    assert fm.logits(fm.taste(*history), rows[::7]) == pytest.approx(expected[::7], abs=1e-3)
+
+
+def test_the_fm_finds_planted_tastes_and_knows_how_sure_it_is(fm, shop_bundle, shop_test_rows):
+    rows = shop_test_rows
+    tastes = [fm.taste(*shop_bundle.histories.history(rows.users.ids[u])) for u in rows.user_rows]
+    logs = log_softmax([fm.logits(taste) for taste in tastes], axis=1)
+    by_popularity = np.log((fm.counts + 0.5) / (fm.counts + 0.5).sum())[rows.item_rows].mean()
+    assert logs[np.arange(len(rows)), rows.item_rows].mean() > by_popularity + 0.2
+
+    top = np.argsort(-logs)[:, :10]
+    promised = np.exp(np.take_along_axis(logs, top, 1)).sum(axis=1).mean()
+    assert (top == rows.item_rows[:, None]).any(axis=1).mean() == pytest.approx(promised, abs=0.07)
+
+
+def test_validation_rows_do_not_reach_the_embeddings(shop_job):
+    job = replace(shop_job, overrides={"rounds": 1})
+    one, other = (
+        train_bundle(replace(job, valid=job.valid.take(half))).model.checkpoints["fm"]
+        for half in (slice(150), slice(150, None))
+    )
+    changed = {name for name in one if not np.array_equal(one[name], other[name])}
+    assert changed == {"calibration", "habits"}
+
+
+def test_without_validation_rows_the_last_fit_sees_every_row(shop_job):
+    counts = train_bundle(replace(shop_job, valid=None)).model.checkpoints["fm"]["counts"]
+    assert np.allclose(counts, np.log2(1 + shop_job.interactions.matrix.toarray()).sum(axis=0))
+
+
+@pytest.mark.parametrize("rows", [1, 2, 7, 20])
+@pytest.mark.parametrize("items", [1, 3])
+def test_a_handful_of_rows_trains(items, rows):
+    catalog, interactions = planted(items, 2, rows, genres=1)
+    engine = train_bundle(Job(catalog, interactions)).engine()
+    assert len(engine.open(Opening(user_id="u0")).said["action"]["items"]) == items
+
+
+def test_neighbours_are_a_shrunk_cosine():
+    users, items = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 0, 1, 0, 2])
+    found = nearest_items(Interactions(Vocabulary("abc"), users, items, np.ones(6), 4), 2, 0)
+    assert found["neighbours"][0].tolist() == [1, 2]
+    norm = math.sqrt(3 + SHRINKAGE)
+    expected = [2 / norm / math.sqrt(2 + SHRINKAGE), 1 / norm / math.sqrt(1 + SHRINKAGE)]
+    assert found["closeness"][0] == pytest.approx(expected)
+    assert not found["closeness"][3].any()
+
+
+TAGGED = catalog_of({"a": ["t:x"], "b": ["t:x", "t:y"], "c": ["t:x", "t:y", "t:z"], "d": ["t:z"]})
+X, Y, Z = range(3)
+
+
+def test_the_belief_is_the_prior_times_the_likelihood():
+    evidence = Evidence(volunteered=((X,),), unpicked=(Z,), rejected_items=(3,))
+    weights = np.array([1 / 1, 4 / 2, 6 / 3 * UNPICKED])
+    belief = belief_of(TAGGED, evidence, [1, 4, 6, 9])
+    assert belief.rows.tolist() == [0, 1, 2]
+    assert belief.weights == pytest.approx(weights / weights.sum())
+    assert belief.entropy == pytest.approx(entropy(*weights / weights.sum()), abs=1e-5)
+
+
+def test_a_no_counts_as_much_as_a_yes_and_a_contradicted_item_keeps_a_small_weight():
+    yes = belief_of(TAGGED, Evidence(affirmed=((Y,),))).weights
+    no = belief_of(TAGGED, Evidence(denied=(Y,))).weights
+    assert no == pytest.approx(yes[[1, 0, 3, 2]])
+    assert 0.01 < no[1] / no[0] < 0.05
+
+
+def test_consistent_items_come_first_however_unlikely():
+    belief = belief_of(TAGGED, Evidence(denied=(Y,), declined=((Z,),)), [1e-30, 1, 2, 1e-20])
+    assert belief.order.tolist() == [0, 3, 1, 2]
+
+
+def test_the_online_step_follows_the_gradient(fm, shop_bundle):
+    history, weights = shop_bundle.histories.history("u3")
+    vector, rejected = fm.taste(history, weights).vector, [4, 9, 17]
+    table = torch.tensor(fm.table[:, : fm.steerable])
+    user = torch.tensor(vector[: fm.steerable], requires_grad=True)
+    gaps = table[history].mean(0) - table[rejected]
+    (-torch.nn.functional.logsigmoid(gaps @ user).mean()).backward()
+    expected = vector.copy()
+    expected[: fm.steerable] -= 0.3 * user.grad.numpy()
+    assert rejection_step(fm, vector, history, rejected, 0.3) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("user_id", ["u3", None])
+def test_a_rejection_reorders_the_rest_and_changes_no_other_conversation(shop_bundle, user_id):
+    engine = shop_bundle.engine()
+    engine.strategy.policy = lambda _: RECOMMEND
+    opening = Opening(user_id=user_id, k=100)
+
+    def ids(state):
+        return [item["id"] for item in state.said["action"]["items"]]
+
+    first = engine.open(opening)
+    after = ids(engine.turn(first, Plain(type="reject")))
+    merely_removed = ids(engine.open(opening.model_copy(update={"exclude_items": ids(first)})))
+    assert shop_bundle.model.settings["step_size"] > 0
+    assert after != merely_removed
+    assert engine.open(opening).said == first.said
+
+
+GRID = catalog_of(
+    {
+        "a": ["size:s", "tag:p", "tag:q"],
+        "b": ["size:s", "tag:p"],
+        "c": ["size:s", "tag:q"],
+        "d": ["size:m", "tag:q"],
+        "e": ["size:l"],
+    }
+)
+PRIOR = [0.4, 0.05, 0.25, 0.2, 0.1]
+
+
+def test_the_best_yes_no_question_halves_the_belief():
+    best = QuestionScorer(GRID, "binary").best(
+        belief_of(GRID, Evidence(), PRIOR), context_of(Evidence())
+    )
+    assert GRID.attributes.ids[best.informative.made().attribute] == "tag:p"
+    assert best.informative.gain == pytest.approx(entropy(0.45, 0.55))
+    assert best.informative.finish == pytest.approx(0.4 + 0.05 + 0.25 + 0.2)
+
+
+def test_a_menu_s_gain_is_the_entropy_of_its_possible_answers():
+    scorer, belief = QuestionScorer(GRID, "enumerated"), belief_of(GRID, Evidence(), PRIOR)
+    best = scorer.best(belief, context_of(Evidence(), k=1)).informative
+    assert best.made() == Menu(GRID.find_attributes(["tag:q", "tag:p"]), [3, 2])
+    assert best.gain == pytest.approx(entropy(0.4, 0.05, 0.45, 0.1))
+    assert best.finish == pytest.approx(1 - 0.2)
+
+
+def test_a_sample_of_a_large_belief_gives_nearly_its_chances():
+    catalog, _ = planted(20_000, 1, 1)
+    belief = belief_of(catalog, Evidence(), np.random.default_rng(0).lognormal(0, 2, 20_000))
+    sample = sample_of(catalog, belief)
+    assert len(sample.places) < 600
+    assert sample.chances == pytest.approx(belief.weights @ catalog.matrix, abs=0.06)
+
+
+def test_excess_costs_are_generalised_advantages():
+    episodes = [Episode([], [0, 0], [0, 1, 4]), Episode([], [0], [2, 3])]
+    last = 3 - 2.5
+    assert excess_costs(episodes, [3, 2.5, 2]) == pytest.approx(
+        [1 + 2.5 - 3 + TRACE * last, last, -1]
+    )
+
+
+def test_reinforcement_learning_improves_a_random_policy():
+    catalog, rows = planted(1000, 50, 400, skew=0)
+    engine, trainer = flat_bundle(catalog, "binary").engine(), PolicyTrainer(None, 0, 3e-3)
+
+    def play():
+        episodes = trainer.play(engine, users_for(catalog, rows, limit=120))
+        return episodes, np.mean([episode.spent[-1] for episode in episodes])
+
+    episodes, before = play()
+    for _ in range(5):
+        trainer.improve(episodes, passes=8)
+        episodes, after = play()
+    assert after < before - 0.3
+    engine.strategy.policy = Network(trainer.tensors())
+    assert summarise(simulate(engine, users_for(catalog, rows, limit=120)))["at"] < before - 0.3
+
+
+def test_the_protocol_s_figures():
+    figures = summarise([Result(1, 1, 0), Result(2, 3, 1), Result(14, 10, 5), Result(6, None, 6)])
+    assert (figures["sr15"], figures["at"]) == (0.75, (1 + 2 + 14 + 15) / 4)
+    assert figures["hdcg"] == pytest.approx((1 + 0.565465 + 0.251722 + 0) / 4, abs=1e-5)
+    assert [figures["sr_by_turn"][turn - 1] for turn in (1, 2, 14, 15)] == [0, 0.25, 0.5, 0.75]
+    assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
