@@ -156,3 +156,8 @@ def test_a_bad_setting_is_named(job, setting):
 def test_a_catalogue_without_attributes_is_refused(job):
     with pytest.raises(InputError, match="need attributes"):
         train_bundle(replace(job, catalog=catalog_of(dict.fromkeys(job.catalog.items, ()))), "ear")
+
+
+def test_too_large_a_catalogue_is_refused():
+    with pytest.raises(InputError, match="at most 200,000 items"):
+        train_bundle(Job(*planted(200_001, 2, 10, ((2, 0),))), "ear")

@@ -33,7 +33,7 @@ class ThesisFM:
     def user_vector(self, user: int | None, history: Ints) -> Floats:
         vector: Floats = self.users[-1 if user is None else user]
         if user is None and len(history):
-            return vector + self._liked_pull * (self.items[history].mean(0) - self._liked_centre)
+            vector = vector + self._liked_pull * (self.items[history].mean(0) - self._liked_centre)
         return vector
 
     def wishes(self, confirmed: Mask) -> Floats:

@@ -17,6 +17,7 @@ from earmark.action.thesis.taxonomy import Taxonomy
 from earmark.arrays import Floats, Ints, Mask
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
+from earmark.catalog.vocabulary import Vocabulary
 from earmark.estimation.thesis import ThesisFM
 from earmark.reflection.thesis import Reflection
 from earmark.simulation.metrics import ACTIONS, TURNS
@@ -42,8 +43,7 @@ class Cast:
         cls, catalog: Catalog, known: Interactions, rows: Interactions, random: np.random.Generator
     ) -> "Cast":
         """One user per row, who opens with a random attribute of the target."""
-        numbers = np.array([known.users.row(key) for key in rows.users], np.float64)
-        users = np.nan_to_num(numbers, nan=-1).astype(np.int64)[rows.user_rows]
+        users = np.array([_row(known.users, key) for key in rows.users])[rows.user_rows]
         return cls(users, rows.item_rows, rows.item_rows).reopened(catalog, random)
 
     @classmethod
@@ -51,9 +51,9 @@ class Cast:
         """The same people as these, with the same openings."""
         rows = [
             (
-                [*known.users.rows([user.opening.user_id or ""]), -1][0],
-                catalog.items.row(user.target),
-                [*catalog.attributes.rows(user.opening.attributes), -1][0],
+                _row(known.users, user.opening.user_id),
+                _row(catalog.items, user.target),
+                _row(catalog.attributes, next(iter(user.opening.attributes), None)),
             )
             for user in users
         ]
@@ -84,9 +84,9 @@ class Stage:
     @cached_property
     def histories(self) -> "csr_array[np.float32]":
         """(users + 1, items) The last row, a stranger's, is empty."""
-        matrix = self.known.matrix.copy()
-        matrix.resize((matrix.shape[0] + 1, matrix.shape[1]))
-        return matrix
+        liked, (users, items) = self.known.matrix, self.known.matrix.shape
+        starts = np.pad(liked.indptr, (0, 1), "edge")
+        return csr_array((liked.data, liked.indices, starts), (users + 1, items))
 
     @cached_property
     def exclusive(self) -> Mask:
@@ -123,7 +123,8 @@ class Batch:
         opened = np.flatnonzero(cast.openings >= 0)
         self._confirm(opened, cast.openings[opened])
         _, first, alike = np.unique(cast.openings, return_index=True, return_inverse=True)
-        self.sizes, self.counts = (tally[alike] for tally in self._tally(first))
+        sizes, counts = self._tally(first)
+        self.sizes, self.counts = sizes[alike], counts[alike]
 
     def situation(self) -> Situation:
         live = self.live
@@ -246,3 +247,8 @@ def draw_columns(matrix: "csr_array[np.float32]", rows: Ints, random: np.random.
     drawn, filled = np.full(len(rows), -1), ends > starts
     drawn[filled] = matrix.indices[random.integers(starts[filled], ends[filled])]
     return drawn
+
+
+def _row(vocabulary: Vocabulary, key: str | None) -> int:
+    row = None if key is None else vocabulary.row(key)
+    return -1 if row is None else row

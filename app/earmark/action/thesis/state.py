@@ -50,7 +50,7 @@ class Situation:
     @cached_property
     def askable(self) -> Mask:
         """(conversations, questions) those that have an unsettled attribute."""
-        return self.taxonomy.pooled(np.logical_or, ~self.settled).astype(np.bool_, copy=False)
+        return self.taxonomy.pooled(np.logical_or, ~self.settled)
 
 
 def s_ent(now: Situation) -> Floats:

@@ -1,9 +1,12 @@
 """The action space of Section 3.2.2, and the two-level taxonomy of Section 4.1.1."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.action.moves import Questions
-from earmark.arrays import Floats, Ints, Mask, Tensors, largest
+from earmark.arrays import Ints, Mask, Tensors, largest
 from earmark.catalog.catalog import Catalog
 
 
@@ -31,9 +34,9 @@ class Taxonomy:
     def __len__(self) -> int:
         return len(self.children)
 
-    def pooled(self, how: np.ufunc, values: Floats | Mask) -> Floats:
+    def pooled(self, how: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """From (conversations, attributes) to (conversations, questions)."""
-        pooled: Floats = values.take(self._order, axis=1)
+        pooled = values.take(self._order, axis=1)
         return pooled if self.binary == len(self) else how.reduceat(pooled, self._starts, axis=1)
 
     def covered(self, questions: Ints) -> Mask:
@@ -51,7 +54,7 @@ def choose_questions(catalog: Catalog, questions: Questions, most_binary: int) -
         else:
             attributes += members[: 1 if facet.kind == "flag" else None].tolist()
     binary = np.array(attributes, np.int64)
-    holders = catalog.matrix.sum(axis=0)[binary]
+    holders = np.diff(catalog.by_attribute.indptr)[binary].astype(np.float64)
     return {
         "attributes": np.sort(binary[largest(holders, most_binary)]),
         "facets": np.array(facets, np.int64),

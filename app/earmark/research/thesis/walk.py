@@ -22,7 +22,9 @@ class OpeningLikelihood(Ear):
         self._log_sizes = np.log(np.maximum(catalog.sizes, 1), dtype=np.float32)
 
     def scores(self, mind: Floats, context: Context) -> Floats:
-        return self.prior(mind, context) - len(context.evidence.volunteered) * self._log_sizes
+        named = len(context.evidence.volunteered)
+        scores: Floats = self.prior(mind, context) - named * self._log_sizes
+        return scores
 
     def prior(self, mind: Floats, context: Context) -> Floats:
         return super().scores(mind, context)

@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from earmark.action.thesis.taxonomy import Taxonomy
-from earmark.arrays import Ints, Tensors
+from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.thesis import ThesisFM
 from earmark.simulation.batch import Cast
@@ -121,7 +121,7 @@ class FMTrainer:
         """Θ, and the line from a history's mean item to its user that places new users."""
         users, items, attributes = (table.detach().cpu().numpy().copy() for table in self._theta)
         liked = (self._rows.matrix > 0).astype(np.float32)
-        lengths = liked.sum(axis=1)
+        lengths: Floats = liked.sum(axis=1)
         active = lengths > 0
         users[~active] = users[active].mean(axis=0)
         means = (liked @ items)[active] / lengths[active, None]

@@ -79,7 +79,9 @@ class PolicyTrainer:
         count = len(taught.actions)
         for _ in range(IMITATION_PASSES):
             for rows in np.array_split(self._random.permutation(count), count // 256 + 1):
-                self._descend(Steps(*(one[rows] for one in taught)), np.ones(len(rows), np.float32))
+                self._descend(
+                    Steps._make(one[rows] for one in taught), np.ones(len(rows), np.float32)
+                )
         self._optimizer.state.clear()
 
     def improve(self, cast: Cast, rate: float) -> None:

@@ -27,6 +27,8 @@ from earmark.training.thesis.settings import (
     RuleSettings,
 )
 
+MOST_ITEMS = 200_000
+"""Each item gets a simulated history over all the others. The thesis's largest set has 70,311."""
 REFLECTION_STEPS = (0.0003, 0.001, 0.003, 0.01, 0.03)
 BOLDNESSES = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 CHOOSING_ROWS = 3000
@@ -49,6 +51,11 @@ class Training:
             )
         if not job.catalog.matrix.nnz:
             raise InputError("The thesis's strategies need attributes, and no item holds one.")
+        if len(job.catalog) > MOST_ITEMS:
+            raise InputError(
+                f"The thesis's strategies take at most {MOST_ITEMS:,} items, and the catalogue has "
+                f"{len(job.catalog):,}. Use the default strategy."
+            )
         self.job, self.settings = job, settings
         self.learn, valid = job.split()
         self.valid = valid if len(valid) else self.learn
