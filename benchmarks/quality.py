@@ -29,7 +29,8 @@ SAMPLE = 12_000
 def show(label, figures):
     sr, at = figures["sr15_interval"], figures["at_interval"]
     print(
-        f"| {label} | {figures['conversations']:,} | {figures['sr15']:.4f} ({sr[0]:.3f}–{sr[1]:.3f}) "
+        f"| {label} | {figures['conversations']:,} "
+        f"| {figures['sr15']:.4f} ({sr[0]:.3f}–{sr[1]:.3f}) "
         f"| {figures['at']:.2f} ({at[0]:.2f}–{at[1]:.2f}) | {figures['hdcg']:.3f} |",
         flush=True,
     )

@@ -1,6 +1,6 @@
 """Scoring questions that show a facet's options."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,7 +23,7 @@ class MenuScorer:
         self._catalog, self._lone_option = catalog, lone_option
         # A sum of these tells one set of picks from another, and is exact in a double.
         self._marks = np.random.default_rng(0).integers(1, 2**30, len(catalog.attributes))
-        self._block = cache(self._facet_block)
+        self._blocks: dict[int, csr_array[np.float32]] = {}
 
     def best(
         self, attributes: Ints, unsettled: Mask, sample: Sample, belief: Belief, context: Context
@@ -107,9 +107,12 @@ class MenuScorer:
             return Question(members.item(shown[0]))
         return Menu(members[shown].tolist(), counts[shown].tolist())
 
-    def _facet_block(self, facet: int) -> "csr_array[np.float32]":
+    def _block(self, facet: int) -> "csr_array[np.float32]":
         """(the facet's values, items)"""
-        return csr_array(self._catalog.by_attribute[:, self._catalog.members[facet]].T)
+        if facet not in self._blocks:
+            columns = self._catalog.by_attribute[:, self._catalog.members[facet]]
+            self._blocks[facet] = csr_array(columns.T)
+        return self._blocks[facet]
 
 
 def _surprise(chances: Floats) -> Floats:

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from earmark.catalog.catalog import Catalog, Facet, folded, incidence
-from earmark.catalog.vocabulary import Vocabulary
 from earmark.errors import RequestError
 
 Value = str | float | bool
@@ -175,9 +174,9 @@ class _Draft:
         kept = ~np.isin(old.row, list(self.rows))
         pairs = [(row, column) for row, entry in self.rows.items() for column in entry.attributes]
         new_rows, new_columns = np.array(pairs, np.int32).reshape(-1, 2).T
-        attributes = Vocabulary([*base.attributes, *(key for key, _ in self.new_attributes)])
+        attributes = base.attributes.extended(key for key, _ in self.new_attributes)
         return Catalog(
-            items=Vocabulary([*base.items, *self.new_items]) if added else base.items,
+            items=base.items.extended(self.new_items) if added else base.items,
             names=names,
             facets=tuple(self.facets),
             attributes=attributes,

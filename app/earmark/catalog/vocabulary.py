@@ -12,6 +12,15 @@ class Vocabulary:
         if len(self._rows) != len(self.ids):
             raise ValueError("the ids of a vocabulary must be distinct")
 
+    def extended(self, ids: Iterable[str]) -> "Vocabulary":
+        """A vocabulary with new ids after these. Copying is far quicker than hashing them again."""
+        longer = Vocabulary([])
+        longer.ids, longer._rows = self.ids.copy(), self._rows.copy()
+        for key in ids:
+            longer._rows[key] = len(longer.ids)
+            longer.ids.append(key)
+        return longer
+
     def __len__(self) -> int:
         return len(self.ids)
 
