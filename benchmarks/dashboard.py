@@ -12,9 +12,10 @@ import random
 import statistics
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
+import psutil
 from sqlalchemy import func, select
 
 from earmark.bundles import read_bundle
@@ -23,6 +24,7 @@ from earmark.dialogue.requests import Text
 from earmark.simulation.user import MIXED, users_for
 from earmark.store.database import Database
 from earmark.store.keys import new_session_id, session_key
+from earmark.store.line import Line
 from earmark.store.steps import Session, opening_step, reply_step, write_steps
 from earmark.store.tables import sessions, turns
 from tests.browsers import ADMIN_KEY, AS_ADMIN, chromium, sign_in
@@ -63,9 +65,10 @@ def fill(url, steps, wanted):
     """Store the steps and their copies. Returns how many sessions and turns there are."""
     database = Database(url)
     copies = -(-wanted // len(steps)) - 1
-    with database.writing() as connection:
+    with closing(Line(database)) as line, line.transaction("SELECT 1"):
         for step in steps:
-            write_steps(connection, [step])
+            write_steps(line, [step])
+    with database.reading() as connection:
         first = connection.scalar(select(func.min(sessions.c.key)))
     for copy in range(copies):
         age = MONTH * (copies - copy) / copies
@@ -84,27 +87,45 @@ def fill(url, steps, wanted):
     return counts
 
 
-def report(label, work):
-    seconds = []
+def cpu_seconds(processes):
+    """With their children's, running or ended."""
+    for _ in range(10):
+        with suppress(psutil.NoSuchProcess):  # A parallel worker may end while it is being read.
+            families = [one for parent in processes for one in (parent, *parent.children())]
+            return sum(sum(one.cpu_times()[:4]) for one in families)
+    raise RuntimeError("The server or the database has stopped.")
+
+
+def report(label, work, processes):
+    """The CPU time of the processes means something even on a busy machine."""
+    seconds, spent = [], cpu_seconds(processes)
     for _ in range(REPEATS):
         began = time.perf_counter()
         work()
         seconds.append(time.perf_counter() - began)
-    print(f"  {label:46} median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+    spent = (cpu_seconds(processes) - spent) / REPEATS
+    print(
+        f"  {label:44} median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s; "
+        f"{spent:.2f} s of the server's and the database's CPU"
+    )
 
 
-def measure(server):
+def measure(server, processes):
     def fetch(path):
         server.http.get(f"/admin/api/{path}", headers=AS_ADMIN).raise_for_status()
 
     for path in REQUESTS:
-        report(path, partial(fetch, path))
+        report(path, partial(fetch, path), processes)
     with chromium() as browser:
         page = browser.new_page()
         drawn = page.get_by_role("heading", name="A/B arms")
         sign_in(page, server)
         drawn.wait_for()
-        report("the whole page, reloaded in Chromium", lambda: (page.reload(), drawn.wait_for()))
+        report(
+            "the whole page, reloaded in Chromium",
+            lambda: (page.reload(), drawn.wait_for()),
+            processes,
+        )
 
 
 def main():
@@ -119,16 +140,18 @@ def main():
     for kind in options.databases:
         with ExitStack() as stack:
             scratch = stack.enter_context(tempfile.TemporaryDirectory())
-            url = f"sqlite:///{scratch}/earmark.db"
+            url, owners = f"sqlite:///{scratch}/earmark.db", []
             if kind == "postgres":
-                url = stack.enter_context(postgres()).new_database()
+                owners.append(stack.enter_context(postgres()))
+                url = owners[0].new_database()
             print("{}: {:,} sessions, {:,} turns".format(kind, *fill(url, steps, options.turns)))
             env = {
                 "EARMARK_ADMIN_KEY": ADMIN_KEY,
                 "EARMARK_ARCHIVE": scratch,
                 "EARMARK_SESSION_DAYS": 60,
             }
-            measure(stack.enter_context(serving(*flags, db=url, env=env)))
+            server = stack.enter_context(serving(*flags, db=url, env=env))
+            measure(server, [psutil.Process(one.pid) for one in (server, *owners)])
 
 
 if __name__ == "__main__":

@@ -32,7 +32,9 @@ def find_twins(catalog: Catalog) -> Twins:
     Among a million items, the chance that two different ones share a sum is 3 in 100 million.
     """
     marks = np.random.default_rng(0).integers(0, 2**64, len(catalog.attributes), np.uint64)
-    sums = catalog.matrix.astype(np.uint64) @ marks
+    running = np.zeros(catalog.matrix.nnz + 1, np.uint64)
+    np.cumsum(marks[catalog.matrix.indices], out=running[1:])
+    sums = np.diff(running[catalog.matrix.indptr])
     visible = np.flatnonzero(~catalog.hidden)
     rows = visible[np.argsort(sums[visible], kind="stable")]
     _, starts, sizes = np.unique(sums[rows], return_index=True, return_counts=True)
