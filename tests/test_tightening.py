@@ -36,7 +36,7 @@ from tests.tables import catalog_of
 
 CATALOG, ROWS = planted(900, 40, 400, [(12, 0), (5, 0), (2, 0), (30, 2.5), (4, 0), (3, 0), (6, 2)])
 NO_ROWS = Interactions.empty(len(CATALOG))
-FM = untrained(CATALOG, 8, 0)
+FM = untrained(CATALOG)
 SHOP = Shop(CATALOG, FactorizationMachine(CATALOG, FM), ROWS)
 ALWAYS = np.ones(SHAPE, bool)
 SKIP, REJECT = Plain(type="skip"), Plain(type="reject")
