@@ -22,21 +22,20 @@ from earmark.action.summaries import GROUPS, INPUTS
 from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import mean_interval, paired_p, summarise
 from earmark.simulation.user import MIXED, users_for
-from earmark.training.default import POLICY_RATE
-from earmark.training.reinforcement import PolicyTrainer, cost
+from earmark.training.default import POLICY_BATCH, POLICY_STRIDE
+from earmark.training.reinforcement import PolicyTrainer, cost, play
 
 BASELINE = ("list", "gain")
 
 
 def learn(engine, rows, lessons, groups, rounds):
     seen = [name for group in groups for name in GROUPS[group]]
-    trainer = PolicyTrainer(None, 0, 2e-3, blind=[name for name in INPUTS if name not in seen])
-    teacher = Network(ready_policy())
-    trainer.imitate(lessons, teacher.scores)
-    trainer.set_rate(POLICY_RATE)
+    trainer = PolicyTrainer(None, 0, blind=[name for name in INPUTS if name not in seen])
+    trainer.imitate(lessons)
     for seed in range(1, rounds + 1):
-        trainer.improve(trainer.play(engine, users(engine, rows, 500, seed)))
-    return Network(trainer.tensors())
+        some = users(engine, rows, POLICY_BATCH, seed)
+        trainer.improve(play(engine, trainer.policy(), some, seed), POLICY_STRIDE)
+    return trainer.policy()
 
 
 def users(engine, rows, count, seed):
@@ -47,14 +46,14 @@ def main():
     flags = parser(__doc__)
     flags.add_argument("--name", default="lastfm")
     flags.add_argument("--conversations", type=int, default=5000)
-    flags.add_argument("--rounds", type=int, default=2, help="of 500 conversations each")
+    flags.add_argument("--rounds", type=int, default=1, help="of reinforcement learning")
     flags.add_argument("--adaptivity", action="store_true")
     options = flags.parse_args()
     threadpool_limits(1)
     bundle, valid = bundle_and_rows(options, options.name, "valid")
     rows, engine = valid, bundle.engine()
     limit = engine.strategy.most_skips
-    lessons = PolicyTrainer(ready_policy(), 0, 0).play(engine, users(engine, valid, 3000, 100))
+    lessons = play(engine, Network(ready_policy()), users(engine, valid, 3000, 100))
 
     if options.adaptivity:
         rows = bundle_and_rows(options, options.name, "test")[1]

@@ -109,7 +109,7 @@ def outcome(catalog: Catalog, action: Action | None, label: Meaning, got: Meanin
     """One of "right", "incomplete" (nothing false), "wrong" and "negation read as a wish"."""
 
     def holding(ids: set[str]) -> set[int]:
-        return set(catalog.holds_any(catalog.find_attributes(ids)).nonzero()[0])
+        return set(catalog.holds_any(tuple(catalog.find_attributes(ids))).nonzero()[0])
 
     def fitting(ids: set[str]) -> set[int]:
         wishes = Evidence(volunteered=by_facet(catalog, catalog.find_attributes(ids)))

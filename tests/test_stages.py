@@ -9,7 +9,6 @@ import torch
 from scipy.special import log_softmax
 
 from earmark.action.moves import Context, Menu
-from earmark.action.policy import RECOMMEND, Network
 from earmark.action.questions import QuestionScorer
 from earmark.action.sample import sample_of
 from earmark.catalog.interactions import Interactions
@@ -23,10 +22,10 @@ from earmark.reflection.online import rejection_step
 from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import Result, summarise, wilson
 from earmark.simulation.synthetic import planted
-from earmark.simulation.user import users_for
+from earmark.simulation.user import SimulatedUser, users_for
 from earmark.training.job import Job
 from earmark.training.pipeline import train_bundle
-from earmark.training.reinforcement import TRACE, Episode, PolicyTrainer, excess_costs
+from earmark.training.reinforcement import PolicyTrainer, play
 from tests.tables import catalog_of, flat_bundle
 
 
@@ -141,7 +140,7 @@ def test_the_online_step_follows_the_gradient(fm, shop_bundle):
 @pytest.mark.parametrize("user_id", ["u3", None])
 def test_a_rejection_reorders_the_rest_and_changes_no_other_conversation(shop_bundle, user_id):
     engine = shop_bundle.engine()
-    engine.strategy.policy = lambda _: RECOMMEND
+    engine.strategy.policy = lambda _: 1
     opening = Opening(user_id=user_id, k=100)
 
     def ids(state):
@@ -171,50 +170,53 @@ def test_the_best_yes_no_question_halves_the_belief():
     best = QuestionScorer(GRID, "binary").best(
         belief_of(GRID, Evidence(), PRIOR), context_of(Evidence())
     )
-    assert GRID.attributes.ids[best.informative.made().attribute] == "tag:p"
-    assert best.informative.gain == pytest.approx(entropy(0.45, 0.55))
-    assert best.informative.finish == pytest.approx(0.4 + 0.05 + 0.25 + 0.2)
+    assert GRID.attributes.ids[best[0].make().attribute] == "tag:p"
+    assert [one.gain for one in best] == pytest.approx([entropy(0.45, 0.55), entropy(0.7, 0.3)])
 
 
 def test_a_menu_s_gain_is_the_entropy_of_its_possible_answers():
     scorer, belief = QuestionScorer(GRID, "enumerated"), belief_of(GRID, Evidence(), PRIOR)
-    best = scorer.best(belief, context_of(Evidence(), k=1)).informative
-    assert best.made() == Menu(GRID.find_attributes(["tag:q", "tag:p"]), [3, 2])
+    best = scorer.best(belief, context_of(Evidence(), k=1))[0]
+    assert best.make() == Menu(GRID.find_attributes(["tag:q", "tag:p"]), [3, 2])
     assert best.gain == pytest.approx(entropy(0.4, 0.05, 0.45, 0.1))
-    assert best.finish == pytest.approx(1 - 0.2)
 
 
 def test_a_sample_of_a_large_belief_gives_nearly_its_chances():
     catalog, _ = planted(20_000, 1, 1)
     belief = belief_of(catalog, Evidence(), np.random.default_rng(0).lognormal(0, 2, 20_000))
     sample = sample_of(catalog, belief)
-    assert len(sample.places) < 600
-    assert sample.chances == pytest.approx(belief.weights @ catalog.matrix, abs=0.06)
+    assert len(sample.weights) <= 256
+    assert sample.chances == pytest.approx(belief.weights @ catalog.matrix, abs=0.08)
 
 
-def test_excess_costs_are_generalised_advantages():
-    episodes = [Episode([], [0, 0], [0, 1, 4]), Episode([], [0], [2, 3])]
-    last = 3 - 2.5
-    assert excess_costs(episodes, [3, 2.5, 2]) == pytest.approx(
-        [1 + 2.5 - 3 + TRACE * last, last, -1]
-    )
+def test_a_decision_s_advantage_is_the_cost_of_playing_it_the_other_way():
+    catalog = catalog_of({f"i{n}": ["all:yes", f"half:{n // 10}"] for n in range(20)})
+    engine = flat_bundle(catalog, "binary").engine()
+
+    def advantages(target, score):
+        user = SimulatedUser(catalog, None, target, "seed")
+        user.opening = user.opening.model_copy(update={"attributes": []})
+        return [one.advantage for one in play(engine, lambda _: score, [user], seed=0)]
+
+    # Asking always takes two actions. Recommending takes one for the first half, two for the other.
+    assert advantages(3, 1.0) == advantages(3, -1.0) == [1]
+    assert advantages(13, 1.0) == advantages(13, -1.0) == [0]
 
 
-def test_reinforcement_learning_improves_a_random_policy():
+def test_reinforcement_learning_teaches_a_policy_that_only_recommends_to_ask():
     catalog, rows = planted(1000, 50, 400, skew=0)
-    engine, trainer = flat_bundle(catalog, "binary").engine(), PolicyTrainer(None, 0, 3e-3)
+    engine, trainer = flat_bundle(catalog, "binary").engine(), PolicyTrainer(None, 0)
 
-    def play():
-        episodes = trainer.play(engine, users_for(catalog, rows, limit=120))
-        return episodes, np.mean([episode.spent[-1] for episode in episodes])
+    def mean_turns():
+        engine.strategy.policy = trainer.policy()
+        return summarise(simulate(engine, users_for(catalog, rows, limit=100)))["at"]
 
-    episodes, before = play()
-    for _ in range(5):
-        trainer.improve(episodes, passes=8)
-        episodes, after = play()
-    assert after < before - 0.3
-    engine.strategy.policy = Network(trainer.tensors())
-    assert summarise(simulate(engine, users_for(catalog, rows, limit=120)))["at"] < before - 0.3
+    trainer.imitate(play(engine, lambda _: 0.2, users_for(catalog, rows, limit=100)))
+    before = mean_turns()
+    for seed in (1, 2, 3):
+        users = users_for(catalog, rows, limit=100, seed=seed)
+        trainer.improve(play(engine, trainer.policy(), users, seed), 2)
+    assert mean_turns() < before - 2
 
 
 def test_the_protocol_s_figures():

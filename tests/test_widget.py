@@ -128,3 +128,18 @@ def test_a_mistake_in_the_tag_is_named_and_nothing_runs(page, shop, mistake):
         shop(tag(mistake))
     assert mistake.partition("=")[0] in page.faults.pop()
     expect(page.locator("earmark-chat")).to_have_count(0)
+
+
+def test_the_api_s_page_loads_nothing_from_another_site(page, pages_server):
+    outside = []
+
+    def keep_inside(route):
+        if route.request.url.startswith(pages_server.url):
+            return route.continue_()
+        outside.append(route.request.url)
+        return route.abort()
+
+    page.route("**/*", keep_inside)
+    page.goto(f"{pages_server.url}/docs")
+    page.get_by_text("Take Turn").wait_for()
+    assert outside == []

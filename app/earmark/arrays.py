@@ -16,7 +16,7 @@ def largest(values: Floats, count: int) -> Ints:
     """Positions of the `count` largest values, largest first; ties go to the earlier position."""
     if not count:
         return np.zeros(0, np.intp)
-    if 2 * count >= len(values):
+    if len(values) <= max(2 * count, 64):
         return (-values).argsort(kind="stable")[:count]
     above = (values >= np.partition(values, -count)[-count]).nonzero()[0]
     return above.take((-values.take(above)).argsort(kind="stable")[:count])

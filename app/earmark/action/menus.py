@@ -15,20 +15,22 @@ SHORTLIST = 5
 """How many facets, the most promising by a quick bound, are scored exactly."""
 SKIPPED_FACET = 0.3
 """The factor on a facet's worth for each time that the person has skipped it."""
+_ANSWERS = 4096
+"""Sums of marks are taken modulo this, so two different answers seldom count as one."""
 
 
 class MenuScorer:
     def __init__(self, catalog: Catalog, *, lone_option: bool) -> None:
         """Without `lone_option`, a menu of one option becomes a yes/no question."""
         self._catalog, self._lone_option = catalog, lone_option
-        # A sum of these tells one set of picks from another, and is exact in a double.
-        self._marks = np.random.default_rng(0).integers(1, 2**30, len(catalog.attributes))
+        # A set of picks is known by the sum of its options' marks.
+        self._marks = np.random.default_rng(0).integers(1, _ANSWERS, len(catalog.attributes)) * 1.0
         self._blocks: dict[int, csr_array[np.float32]] = {}
 
     def best(
         self, attributes: Ints, unsettled: Mask, sample: Sample, belief: Belief, context: Context
     ) -> list[Candidate]:
-        """The best menu by gain and the best by finish, out of the attributes in doubt."""
+        """The most promising facets' menus, out of the attributes in doubt."""
         facet_of, chances = self._catalog.facet_of.take(attributes), sample.chances.take(attributes)
         if len(attributes) > context.max_options:
             order = (facet_of + abs(chances - 0.5)).argsort(kind="stable")
@@ -41,48 +43,26 @@ class MenuScorer:
         present = np.bincount(facet_of, minlength=len(worth)).nonzero()[0]
         facets = present[(-bounds * worth).take(present).argsort(kind="stable")[:SHORTLIST]]
 
-        gain, finish = self._outlook(facets, attributes, facet_of, sample, belief, context.k)
-        gain, finish = gain * worth[facets], finish * worth[facets]
+        gains = self._gains(facets, attributes, facet_of, sample) * worth[facets]
         return [
-            Candidate(
-                partial(self._menu, facets.item(at), unsettled, sample, belief, context),
-                gain.item(at),
-                finish.item(at),
-            )
-            for at in (int(gain.argmax()), int(finish.argmax()))
+            Candidate(gain, partial(self._menu, facet, unsettled, sample, belief, context))
+            for facet, gain in zip(facets.tolist(), gains.tolist(), strict=True)
         ]
 
-    def _outlook(
-        self, facets: Ints, options: Ints, facet_of: Ints, sample: Sample, belief: Belief, k: int
-    ) -> tuple[Floats, Floats]:
-        """Each facet's gain and finish, from the answer that each sampled item would give."""
-        items, size = len(sample.places), len(self._marks)
-        line_of = np.full(len(self._catalog.facets), len(facets))
-        line_of[facets] = np.arange(len(facets))
-        lines = np.full(size, len(facets))
-        lines[options] = line_of.take(facet_of)
-        cells = lines.take(sample.attributes) * items + sample.owners
-        answers = np.bincount(cells, self._marks.take(sample.attributes), (len(facets) + 1) * items)
-        answers = answers[: len(facets) * items].astype(np.int64).reshape(-1, items)
-
-        # Sorting by answer, then by weight, puts the list after each answer in order.
-        by_weight = (-belief.weights.take(sample.places)).argsort(kind="stable")
-        shift = items.bit_length()
-        keys = (answers.take(by_weight, axis=1) << shift) + np.arange(items)
-        keys.sort(axis=1)
-        place = by_weight.take(keys & ((1 << shift) - 1))
-        groups = ((keys >> shift) * len(facets) + np.arange(len(facets))[:, None]).ravel()
-        starts = _starts(groups).nonzero()[0]
-        weights = sample.weights.take(place).ravel()
-        masses = np.add.reduceat(weights, starts)
-        gain = np.bincount(starts // items, _surprise(masses))
-
-        # A drawn item stands for several of its weight, which take as many places in a list.
-        copies = weights / belief.weights.take(sample.places.take(place)).ravel()
-        before = copies.cumsum(dtype=np.float64) - copies
-        before -= before.take(starts).repeat(np.diff(starts, append=len(weights)))
-        listed = np.minimum(np.maximum(k - before, 0) / copies, 1)
-        return gain, (weights * listed).reshape(-1, items).sum(axis=1)
+    def _gains(self, facets: Ints, options: Ints, facet_of: Ints, sample: Sample) -> Floats:
+        """The entropy of each facet's answer, from the answer that each sampled item gives."""
+        count, items = len(facets), len(sample.weights)
+        line_of = np.full(len(self._catalog.facets), count)
+        line_of[facets] = np.arange(count)
+        lines = np.full(len(self._marks), count * items)  # The last line takes all else.
+        lines[options] = line_of.take(facet_of) * items
+        cells = lines.take(sample.attributes) + sample.owners
+        sums = np.bincount(cells, self._marks.take(sample.attributes), (count + 1) * items)
+        answers = sums[: count * items].astype(np.intp).reshape(count, items) & (_ANSWERS - 1)
+        answers += np.arange(0, count * _ANSWERS, _ANSWERS)[:, None]
+        masses = np.bincount(answers.ravel(), np.concatenate([sample.weights] * count))
+        given = (masses > 0).nonzero()[0]
+        return np.bincount(given // _ANSWERS, _surprise(masses.take(given)), count)
 
     def _menu(
         self, facet: int, unsettled: Mask, sample: Sample, belief: Belief, context: Context
@@ -90,9 +70,8 @@ class MenuScorer:
         """The facet's most telling options, with exact counts, the likeliest first."""
         catalog = self._catalog
         members = catalog.members[facet]
-        if len(sample.places) == len(belief.rows):
-            playing = sample.attributes[belief.in_play.take(sample.owners)]
-            counts = np.bincount(playing, minlength=len(unsettled)).take(members)
+        if len(sample.weights) == len(belief.rows):
+            counts = sample.counts.take(members)
         else:
             in_play = np.zeros(len(catalog), np.float32)
             in_play[belief.rows] = belief.in_play
@@ -121,15 +100,6 @@ def _surprise(chances: Floats) -> Floats:
     return np.maximum(terms, 0)
 
 
-def _starts(groups: Ints) -> Mask:
-    """Where each run of equal values begins."""
-    starts = np.ones(len(groups), np.bool_)
-    np.not_equal(groups[1:], groups[:-1], out=starts[1:])
-    return starts
-
-
 def _places(groups: Ints) -> Ints:
-    """Each element's place, from zero, in its run of equal values."""
-    index = np.arange(len(groups))
-    places: Ints = index - np.maximum.accumulate(index * _starts(groups))
-    return places
+    """Each element's place, from zero, among the equal values of a sorted array."""
+    return np.arange(len(groups)) - groups.searchsorted(groups)

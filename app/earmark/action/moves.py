@@ -19,8 +19,7 @@ class Exchange(NamedTuple):
     outcome: Outcome
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     """All that a strategy may know of a conversation. It holds nothing of the wanted item."""
 
     user: int | None

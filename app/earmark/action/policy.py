@@ -8,11 +8,10 @@ import safetensors.numpy
 
 from earmark.arrays import Floats, Tensors
 
-RECOMMEND, ASK_BEST, ASK_FINISHER = CHOICES = range(3)
 READY_FILE = "ready.safetensors"
 
-Policy = Callable[[Floats], int]
-"""From summaries to one of CHOICES."""
+Policy = Callable[[Floats], float]
+"""From summaries to a score: above zero it recommends, and otherwise it asks."""
 
 
 class Network:
@@ -31,12 +30,8 @@ class Network:
         outputs: Floats = weight @ inputs + bias
         return outputs
 
-    def scores(self, summaries: Floats) -> Floats:
-        """One for each choice. The outputs past those belong to training."""
-        return self.outputs(summaries)[: len(CHOICES)]
-
-    def __call__(self, summaries: Floats) -> int:
-        return int(self.scores(summaries).argmax())
+    def __call__(self, summaries: Floats) -> float:
+        return self.outputs(summaries).item()
 
 
 def ready_policy() -> Tensors:

@@ -11,59 +11,53 @@ from earmark.arrays import Floats, Ints, Mask
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
 
-DRAWS = 512
-"""A larger belief is scored on this many evenly spaced draws by weight."""
+DRAWS = 256
+"""A belief of more than twice as many items is scored on this many evenly spaced draws by weight."""
 
 
 class Candidate(NamedTuple):
     """A question, and what it is worth."""
 
-    move: Question | Callable[[], Question | Menu]
-    """A menu is made only if it is chosen."""
     gain: float
     """The expected information in the answer, in bits."""
-    finish: float
-    """The chance that the list after the answer holds the wanted item."""
-
-    def made(self) -> Question | Menu:
-        return self.move if isinstance(self.move, Question) else self.move()
+    make: Callable[[], Question | Menu]
+    """A menu's options are worked out only if it is asked."""
 
 
 class Sample(NamedTuple):
-    places: Ints
-    """Of the sampled items, in the belief."""
+    in_play: Mask
     weights: Floats
+    """With `in_play`: of each sampled item."""
     owners: Ints
     attributes: Ints
     """With `owners`: each attribute of each sampled item."""
     chances: Floats
     """(attributes,) the probability that the wanted item holds it."""
-    divides: Mask
-    """(attributes,) some sampled items in play hold it, and some do not."""
+    counts: Ints
+    """(attributes,) how many of the sampled items in play hold it."""
+    playing: int
+    """How many of the sampled items are in play."""
 
 
 def sample_of(catalog: Catalog, belief: Belief) -> Sample:
-    places, weights, in_play = np.arange(len(belief.rows)), belief.weights, belief.in_play
-    if len(places) > DRAWS:
+    rows, weights, in_play, playing = belief.rows, belief.weights, belief.in_play, belief.count
+    if len(rows) > 2 * DRAWS:
         # An item of weight 1 / DRAWS or more is sure to be drawn, and keeps its own weight.
-        ticks = (weights.cumsum(dtype=np.float64) * DRAWS + 0.5).astype(np.int32)
-        drawn = np.empty(len(ticks), np.bool_)
-        drawn[0] = ticks[0] > 0
-        np.not_equal(ticks[1:], ticks[:-1], out=drawn[1:])
-        drawn[belief.order] = True
+        ticks = weights.cumsum(dtype=np.float64)
+        drawn = np.zeros(len(rows), np.bool_)
+        drawn[ticks.searchsorted((np.arange(DRAWS) + 0.5) * (ticks[-1] / DRAWS))] = True
         places = drawn.nonzero()[0]
+        rows, in_play = rows.take(places), in_play.take(places)
         weights = np.maximum(weights.take(places), 1 / DRAWS)
-        weights[places.searchsorted(belief.order)] = belief.weights.take(belief.order)
         weights /= weights.sum()
-        in_play = in_play.take(places)
+        playing = np.count_nonzero(in_play)
 
-    owners, attributes = catalog.holdings(belief.rows.take(places))
+    owners, attributes = catalog.holdings(rows)
     size = len(catalog.attributes)
     chances = np.bincount(attributes, weights.take(owners), size)
-    playing = np.count_nonzero(in_play)
-    counted = attributes if playing == len(places) else attributes[in_play.take(owners)]
+    counted = attributes if playing == len(rows) else attributes[in_play.take(owners)]
     counts = np.bincount(counted, minlength=size)
-    return Sample(places, weights, owners, attributes, chances, (counts > 0) & (counts < playing))
+    return Sample(in_play, weights, owners, attributes, chances, counts, playing)
 
 
 def bits(chance: float) -> float:

@@ -1,11 +1,12 @@
 """The policy's inputs: summaries whose number does not depend on the catalogue."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from earmark.action.moves import Context
-from earmark.action.questions import Best
+from earmark.action.sample import Candidate
 from earmark.arrays import Floats
 from earmark.reflection.belief import Belief
 
@@ -15,8 +16,8 @@ HORIZON = 14
 GROUPS = {
     "list": ("list_mass", "log_list_mass"),
     "later_lists": ("two_lists_mass", "four_lists_mass"),
-    "gain": ("best_gain", "finisher_gain"),
-    "finish": ("best_finish", "finisher_finish"),
+    "gain": ("best_gain",),
+    "second_gain": ("second_gain",),
     "entropy": ("entropy",),
     "in_play": ("lists_in_play", "mass_in_play"),
     "turns": ("turns_left", "urgency"),
@@ -33,9 +34,9 @@ def responses(context: Context) -> tuple[int, int]:
     return skips, len(outcomes) - skips - outcomes.count("reject")
 
 
-def summarise(belief: Belief, questions: Best, context: Context) -> Floats:
+def summarise(belief: Belief, questions: Sequence[Candidate], context: Context) -> Floats:
     """(INPUTS,) each of about unit size."""
-    k, (best, finisher) = context.k, questions
+    k = context.k
     masses = belief.weights.take(belief.order[: 4 * k]).cumsum()
     one, two, four = (masses.item(min(lists * k, len(masses)) - 1) for lists in (1, 2, 4))
     turns = min(context.turns_left, HORIZON)
@@ -46,10 +47,8 @@ def summarise(belief: Belief, questions: Best, context: Context) -> Floats:
             math.log(one + 1e-3) / 2,
             2 * two,
             2 * four,
-            math.log1p(2 * best.gain),
-            math.log1p(2 * finisher.gain),
-            2 * best.finish,
-            2 * finisher.finish,
+            math.log1p(2 * questions[0].gain),
+            math.log1p(2 * questions[1].gain) if len(questions) > 1 else 0,
             min(belief.entropy - math.log2(k), 8) / 3,
             min(math.log2(belief.count / k), 9) / 3,
             2 * belief.mass,

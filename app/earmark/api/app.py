@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from threadpoolctl import threadpool_limits
 
@@ -46,7 +47,7 @@ def create_app(settings: Settings | None = None) -> Gate:
         database.close()
         log.flush()
 
-    app = FastAPI(
+    app = FastAPIOffline(  # Its /docs loads no script from another site.
         title="Earmark",
         version=version("earmark"),
         description="Find the item that a person wants in a few turns.",

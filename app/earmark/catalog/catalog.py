@@ -15,7 +15,11 @@ from earmark.errors import InputError, RequestError
 
 FacetKind = Literal["single", "multi", "flag", "range"]
 
-COLUMN_CACHE_BYTES = 32 << 20
+MASK_CACHE_BYTES = 32 << 20
+"""Masks of attributes' holders are kept for every conversation's use, up to about this."""
+FEW_COLUMNS = 24
+"""Up to this many are quicker to read one by one than through SciPy."""
+_MASK_KEY_BYTES = 16 << 10
 
 
 def folded(text: str) -> str:
@@ -109,14 +113,14 @@ class Catalog:
 
     def held_by(self, item: int) -> Ints:
         """The attributes of one item."""
-        return self.matrix.indices[self.matrix.indptr[item] : self.matrix.indptr[item + 1]]
+        matrix = self.matrix
+        return matrix.indices[matrix.indptr.item(item) : matrix.indptr.item(item + 1)]
 
     def holdings(self, items: Ints) -> tuple[Ints, Ints]:
         """Each attribute of each of some items: the item's place among them, and the attribute."""
         sizes = self.sizes.take(items)
         places = np.arange(len(items)).repeat(sizes)
-        offsets = self.matrix.indptr[1:].take(items) - sizes.cumsum()
-        cells = offsets.take(places)
+        cells = (self.matrix.indptr[1:].take(items) - sizes.cumsum()).take(places)
         cells += np.arange(len(cells))
         return places, self.matrix.indices.take(cells).astype(np.intp)
 
@@ -127,23 +131,22 @@ class Catalog:
 
     def holds(self, attribute: int) -> Mask:
         """(items,) read-only: which items hold the attribute."""
-        column = self._dense_columns.get(attribute)
-        if column is None:
-            column = np.zeros(len(self), np.bool_)
-            column[self.holders(attribute)] = True
-            column.flags.writeable = False
-            if len(self._dense_columns) * len(self) > COLUMN_CACHE_BYTES:
-                self._dense_columns.clear()
-            self._dense_columns[attribute] = column
-        return column
+        return self.holds_any((attribute,))
 
-    def holds_any(self, attributes: Sequence[int]) -> Mask:
+    def holds_any(self, attributes: tuple[int, ...]) -> Mask:
         """(items,) read-only: which items hold at least one of the attributes."""
-        if len(attributes) == 1:
-            return self.holds(attributes[0])
-        mask = np.zeros(len(self), np.bool_)
-        for attribute in attributes:
-            mask[self.holders(attribute)] = True
+        mask = self._masks.get(attributes)
+        if mask is None:
+            mask = np.zeros(len(self), np.bool_)
+            if len(attributes) > FEW_COLUMNS:
+                mask[self.by_attribute[:, np.array(attributes)].indices] = True
+            else:
+                for attribute in attributes:
+                    mask[self.holders(attribute)] = True
+            mask.flags.writeable = False
+            if len(self._masks) * (len(self) + _MASK_KEY_BYTES) > MASK_CACHE_BYTES:
+                self._masks.clear()
+            self._masks[attributes] = mask
         return mask
 
     def find_attributes(self, ids: Iterable[str]) -> list[int]:
@@ -180,7 +183,7 @@ class Catalog:
         return np.diff(self.matrix.indptr).astype(np.intp)
 
     @cached_property
-    def _dense_columns(self) -> dict[int, Mask]:
+    def _masks(self) -> dict[tuple[int, ...], Mask]:
         return {}
 
     @cached_property

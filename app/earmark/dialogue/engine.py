@@ -1,7 +1,6 @@
 """The one turn function behind HTTP, the terminal, training and evaluation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -44,8 +43,7 @@ class History(NamedTuple):
     """False for an erased user, of whom the bundle's knowledge must not be used."""
 
 
-@dataclass(frozen=True, slots=True)
-class Position:
+class Position(NamedTuple):
     """Where a conversation stands between two actions. It holds no array per item."""
 
     context: Context
@@ -54,8 +52,7 @@ class Position:
     """Where `undo` leads."""
 
 
-@dataclass(frozen=True, slots=True)
-class State:
+class State(NamedTuple):
     """A position, and what the system said there. It belongs to the engine that made it."""
 
     position: Position
@@ -225,7 +222,7 @@ class Engine:
         if isinstance(replies[-1], Tell):
             evidence = hearing.hear_tell(self.catalog, evidence, replies[-1])
         trail = (*before.trail, Exchange(action["type"], outcome))
-        context = replace(before, evidence=evidence, trail=trail)
+        context = before._replace(evidence=evidence, trail=trail)
         mind = position.mind
         if rejected := evidence.rejected_items[len(before.evidence.rejected_items) :]:
             mind = self.strategy.reflect(mind, context, rejected)

@@ -1,7 +1,6 @@
 """From an opening or a reply to evidence, refusing what does not fit."""
 
 import math
-from dataclasses import replace
 
 from earmark.action.moves import Outcome
 from earmark.catalog.catalog import Catalog
@@ -43,10 +42,8 @@ def hear_tell(catalog: Catalog, evidence: Evidence, tell: Tell) -> Evidence:
     if both := set(want) & set(avoid):
         raise RequestError(f"{catalog.attributes.ids[min(both)]!r} is in both want and avoid.")
     limits = {**evidence.told_limits, **_limits(catalog, tell.ranges, keep_open=True)}
-    return replace(
-        evidence.forgetting(forget).telling(catalog, want, avoid),
-        told_limits={name: span for name, span in limits.items() if span != _UNBOUNDED},
-    )
+    limits = {name: span for name, span in limits.items() if span != _UNBOUNDED}
+    return evidence.forgetting(forget).telling(catalog, want, avoid)._replace(told_limits=limits)
 
 
 def check_fit(action: Action, reply: Structured) -> None:
@@ -66,12 +63,12 @@ def hear_answer(
         if answer is None:
             return evidence, "tell"
         rejected = catalog.items.rows(item["id"] for item in action["items"])
-        return replace(evidence, rejected_items=(*evidence.rejected_items, *rejected)), "reject"
+        return evidence._replace(rejected_items=(*evidence.rejected_items, *rejected)), "reject"
 
     shown = tuple(catalog.attributes.rows(offered(action)))
     asked = evidence.asked + shown
     if answer is None:
-        return replace(evidence, asked=asked), "tell"
+        return evidence._replace(asked=asked), "tell"
     if isinstance(answer, Pick):
         picks = catalog.find_attributes(answer.attributes)
         if stray := set(picks).difference(shown):
@@ -79,14 +76,14 @@ def hear_answer(
                 f"{catalog.attributes.ids[min(stray)]!r} is not among the options. "
                 "To volunteer it, send a 'tell'."
             )
-        picked = replace(evidence, asked=asked).picking(catalog, shown, picks)
+        picked = evidence._replace(asked=asked).picking(catalog, shown, picks)
         return picked, "pick" if picks else "none"
     if answer.type == "yes":
-        return replace(evidence, asked=asked, affirmed=(*evidence.affirmed, shown)), "yes"
+        return evidence._replace(asked=asked, affirmed=(*evidence.affirmed, shown)), "yes"
     if answer.type == "no":
-        return replace(evidence, asked=asked, denied=evidence.denied + shown), "no"
+        return evidence._replace(asked=asked, denied=evidence.denied + shown), "no"
     facets = (catalog.facet_of.item(shown[0]),) if action["type"] == "choose" else ()
-    return replace(evidence, asked=asked, skipped_facets=evidence.skipped_facets + facets), "skip"
+    return evidence._replace(asked=asked, skipped_facets=evidence.skipped_facets + facets), "skip"
 
 
 def _limits(

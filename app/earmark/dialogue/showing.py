@@ -30,19 +30,19 @@ def show_attribute(catalog: Catalog, attribute: int) -> Attribute:
 
 def show_items(catalog: Catalog, evidence: Evidence, rows: Sequence[int]) -> list[Item]:
     ids, wanted = catalog.attributes.ids, evidence.wanted
-    sought = dict.fromkeys(chain(*evidence.required, *wanted))
-    refused = dict.fromkeys(evidence.denied)
+    sought = {one: ids[one] for one in chain(*evidence.required, *wanted)}
+    refused, each_wish = set(evidence.denied), set(chain(*wanted))
     items = []
     for row in rows:
-        held = set(catalog.held_by(row).tolist())
-        misses = [ids[one] for one in refused if one in held]
-        for group in wanted:
-            if held.isdisjoint(group):
-                misses += [ids[one] for one in group if ids[one] not in misses]
+        held, misses = set(catalog.held_by(row).tolist()), []
+        if not (held >= each_wish and held.isdisjoint(refused)):
+            lacking = chain(*filter(held.isdisjoint, wanted))
+            missed = chain(filter(held.__contains__, evidence.denied), lacking)
+            misses = [ids[one] for one in dict.fromkeys(missed)]
         item: Item = {
             "id": catalog.items.ids[row],
             "name": catalog.names[row],
-            "matches": [ids[one] for one in sought if one in held],
+            "matches": [key for one, key in sought.items() if one in held],
             "misses": misses,
         }
         if catalog.details:

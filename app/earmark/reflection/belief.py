@@ -21,7 +21,7 @@ UNPICKED = 0.05
 """The factor for each option that an item holds and the person left unpicked."""
 POOL = 512
 """Contradicted items join the belief, the least contradicted first, while it is no larger."""
-LISTS_AHEAD = 8
+LISTS_AHEAD = 4
 """How many lists' worth of items are put in order."""
 
 # An item's faults. The lowest bit is for holding an option that was met with "none of these",
@@ -114,8 +114,8 @@ class Likelihood:
         for attribute in evidence.denied:
             faults += catalog.holds(attribute).view(np.uint8)
         faults += faults
-        if evidence.declined:
-            faults += catalog.holds_any(sum(evidence.declined, ())).view(np.uint8)
+        for group in evidence.declined:
+            faults |= catalog.holds_any(group).view(np.uint8)
         return faults, worst
 
     def _unpicked(self, evidence: Evidence, rows: Ints) -> Floats:

@@ -1,7 +1,8 @@
 """Everything that a person has said in one conversation, in the catalogue's row numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,20 +15,21 @@ Group = tuple[int, ...]
 Limits = Mapping[str, tuple[float, float]]
 """Per numeric column, the least and the greatest number allowed."""
 
+_NO_LIMITS: Limits = MappingProxyType({})
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+
+class Evidence(NamedTuple):
     """An immutable record. Its methods return a new one."""
 
     # Hard: no strategy shows an item against these.
     required: tuple[Group, ...] = ()
     excluded: tuple[int, ...] = ()
-    limits: Limits = field(default_factory=dict)
+    limits: Limits = _NO_LIMITS
     excluded_items: tuple[int, ...] = ()
     rejected_items: tuple[int, ...] = ()
     # Hard until the person takes them back.
     avoided: tuple[int, ...] = ()
-    told_limits: Limits = field(default_factory=dict)
+    told_limits: Limits = _NO_LIMITS
     # Soft: people slip, and tags are wrong.
     volunteered: tuple[Group, ...] = ()
     picked: tuple[Group, ...] = ()
@@ -76,23 +78,24 @@ class Evidence:
 
     def settled(self, catalog: Catalog) -> Mask:
         """(attributes,) those that were put to the person, or whose answer is known."""
+        settled = [*self.asked, *self.avoided, *self.excluded]
+        for group in self.wanted:
+            several = catalog.facet(group[0]).kind == "multi"
+            settled += group if several else catalog.members[catalog.facet_of[group[0]]].tolist()
         mask = np.zeros(len(catalog.attributes), np.bool_)
-        wanted = self.wanted
-        mask.put(sum(wanted, self.asked + self.avoided + self.excluded), True)
-        for group in wanted:
-            if catalog.facet(group[0]).kind != "multi":
-                mask[catalog.members[catalog.facet_of.item(group[0])]] = True
+        mask.put(settled, True)
         return mask
 
     def forgetting(self, attributes: Iterable[int]) -> "Evidence":
         """Without anything that the person said about these attributes."""
         gone = set(attributes)
+        if not (gone and (self.avoided or self.asked or self.wanted)):
+            return self
 
         def kept(group: Group) -> Group:
             return tuple(one for one in group if one not in gone)
 
-        return replace(
-            self,
+        return self._replace(
             avoided=kept(self.avoided),
             denied=kept(self.denied),
             unpicked=kept(self.unpicked),
@@ -110,8 +113,7 @@ class Evidence:
         facets = {catalog.facet_of[one] for one in want if catalog.facet(one).kind != "multi"}
         outdated = [one for one in self.confirmed if catalog.facet_of[one] in facets]
         rest = self.forgetting([*want, *avoid, *outdated])
-        return replace(
-            rest,
+        return rest._replace(
             volunteered=rest.volunteered + wishes(catalog, want),
             avoided=(*rest.avoided, *avoid),
         )
@@ -119,7 +121,7 @@ class Evidence:
     def picking(self, catalog: Catalog, shown: Sequence[int], picks: Sequence[int]) -> "Evidence":
         """With the answer to a question that showed options."""
         if not picks:
-            return replace(self, declined=(*self.declined, tuple(shown)))
+            return self._replace(declined=(*self.declined, tuple(shown)))
         facets = {catalog.facet_of[one] for one in picks if catalog.facet(one).kind == "multi"}
         picked = set(picks)
         left = [
@@ -127,8 +129,8 @@ class Evidence:
             for one, facet in zip(shown, catalog.facet_of[list(shown)].tolist(), strict=True)
             if facet in facets and one not in picked
         ]
-        return replace(
-            self, picked=self.picked + wishes(catalog, picks), unpicked=(*self.unpicked, *left)
+        return self._replace(
+            picked=self.picked + wishes(catalog, picks), unpicked=(*self.unpicked, *left)
         )
 
 

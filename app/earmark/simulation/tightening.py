@@ -1,7 +1,7 @@
 """The tightening process: one shopper's way from the start page to the goal, or to leaving."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +104,7 @@ class Visit:
         if response == "leave":
             return None
         shown = tuple(one for menu in query.menus for one in menu.options)
-        evidence = replace(evidence, asked=evidence.asked + shown)
+        evidence = evidence._replace(asked=evidence.asked + shown)
         if response == "reject":
             return _Place(PUA.T_REJT, evidence, (*trail, Exchange("tighten", "skip")))
         if response == "modify":
@@ -126,7 +126,7 @@ class Visit:
         # As in a served conversation, a list that is answered with a new wish is not rejected.
         rejected = (*evidence.rejected_items, *read[: (pages - 1) * PAGE_SIZE])
         trail = (*trail, *[_NEXT_PAGE] * (pages - 1), Exchange("recommend", "tell"))
-        return _Place(PUA.R_MODQ, replace(evidence, rejected_items=rejected), trail), pages
+        return _Place(PUA.R_MODQ, evidence._replace(rejected_items=rejected), trail), pages
 
     def _survey(self, evidence: Evidence) -> Survey:
         key = (evidence.wanted, evidence.declined, evidence.asked, evidence.rejected_items)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,6 +84,12 @@ class SimulatedUser:
                 self._rank = rank
                 return Accept(item_id=self.target)
         return REJECT
+
+    def twin(self) -> "SimulatedUser":
+        """A user who goes on from here with the same luck, for trying another course."""
+        twin = copy(self)
+        twin._random = copy(self._random)
+        return twin
 
     def result(self) -> Result:
         """How the conversation went, once it has ended."""

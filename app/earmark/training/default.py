@@ -6,12 +6,13 @@ import numpy as np
 from pydantic import Field
 from scipy.special import logsumexp
 
-from earmark.action.policy import ready_policy
+from earmark.action.policy import Network, ready_policy
 from earmark.arrays import Tensors, largest
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.dialogue.bundle import Bundle
 from earmark.dialogue.strategies import DEFAULT, Model
+from earmark.dialogue.strategies.default import Earmark
 from earmark.estimation.fm import FactorizationMachine
 from earmark.reflection.online import rejection_step
 from earmark.simulation.conversations import simulate
@@ -23,8 +24,8 @@ from earmark.training.job import Job
 STEP_SIZES = (0.01, 0.03, 0.1, 0.3, 1.0)
 STEP_ROWS = 500
 """How many validation rows choose among them."""
-POLICY_BATCH = 500
-POLICY_RATE = 3e-4
+POLICY_BATCH = 1000
+POLICY_STRIDE = 0.7
 FULL_EFFORT_ITEMS = 8000
 """A turn costs more in a larger catalogue, so past this the default conversations are fewer."""
 
@@ -48,7 +49,7 @@ def train(job: Job) -> Model:
     effort = min(1.0, FULL_EFFORT_ITEMS / len(job.catalog))
     conversations = settings.conversations
     if conversations is None:
-        conversations = round(min(len(valid), 5000) * effort)
+        conversations = round(min(len(valid), 3000) * effort)
     policy, saved = model.checkpoints["policy"], None
     if len(valid) and conversations >= POLICY_BATCH:
         policy, saved = _tune_policy(
@@ -95,9 +96,7 @@ def _tune_policy(
     job: Job, bundle: Bundle, valid: Interactions, conversations: int
 ) -> tuple[Tensors, float]:
     """The policy after learning on this catalogue, if it beats the ready one on the same users."""
-    from earmark.action.policy import Network
-    from earmark.dialogue.strategies.default import Earmark
-    from earmark.training.reinforcement import PolicyTrainer, cost
+    from earmark.training.reinforcement import PolicyTrainer, cost, play
 
     def users(count: int, seed: int, max_options: int) -> list[SimulatedUser]:
         return list(
@@ -106,17 +105,17 @@ def _tune_policy(
 
     ready, engine = bundle.model.checkpoints["policy"], bundle.engine()
     assert isinstance(engine.strategy, Earmark)
-    trainer = PolicyTrainer(ready, job.seed, POLICY_RATE)
+    trainer = PolicyTrainer(ready, job.seed)
     batches = range(1, conversations // POLICY_BATCH + 1)
     for batch in job.progress.track(batches, "Learning when to recommend"):
         # Clients differ in how many options they show.
         some = users(POLICY_BATCH, job.seed + batch, 12 if batch % 2 else 1000)
-        trainer.improve(trainer.play(engine, some))
+        trainer.improve(play(engine, trainer.policy(), some, batch), POLICY_STRIDE)
 
     costs = []
     for policy in job.progress.track((ready, trainer.tensors()), "Comparing policies"):
         engine.strategy.policy = Network(policy)
-        results = simulate(engine, users(conversations // 4, job.seed, 12))
+        results = simulate(engine, users(conversations // 2, job.seed, 12))
         costs.append(np.array([cost(result) for result in results]))
     saved = mean_interval(costs[0] - costs[1])[0]
     kept = "tuned" if saved > 0 else "ready-trained"

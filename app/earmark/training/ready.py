@@ -11,6 +11,7 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 from earmark.action.moves import Questions
+from earmark.action.policy import Policy
 from earmark.arrays import Tensors
 from earmark.bundles import pack_tensors
 from earmark.catalog.interactions import Interactions
@@ -23,12 +24,13 @@ from earmark.simulation.user import MIXED, users_for
 from earmark.training.default import STEP_SIZES
 from earmark.training.estimator import EstimatorSettings, validated_fm
 from earmark.training.job import Job
-from earmark.training.reinforcement import Episode, PolicyTrainer, threshold_rule
+from earmark.training.reinforcement import Decision, PolicyTrainer, play, threshold_rule
 
-ROUNDS = 100
-CONVERSATIONS = 100
+ROUNDS = 12
+CONVERSATIONS = 300
 """In each world, in each round."""
-RATE = 1.5e-3
+STRIDE = 2.0
+"""Of the first update. It falls to near zero, so that noise settles."""
 
 
 class World(NamedTuple):
@@ -53,23 +55,27 @@ WORLDS = (
 )
 
 
-def train_ready(seed: int = 0, rounds: int = ROUNDS) -> Tensors:
-    trainer = PolicyTrainer(None, seed, RATE)
+def train_ready(seed: int = 0) -> Tensors:
+    trainer = PolicyTrainer(None, seed)
     stages = [_stage(world, trainer.tensors(), seed + at) for at, world in enumerate(WORLDS)]
 
-    def play(number: int, count: int) -> list[Episode]:
-        episodes = []
+    def everywhere(policy: Policy, number: int) -> list[Decision]:
+        decisions = []
         for world, (engine, rows) in zip(WORLDS, stages, strict=True):
             users = users_for(
-                engine.catalog, rows, MIXED, max_options=world.max_options, limit=count, seed=number
+                engine.catalog,
+                rows,
+                MIXED,
+                max_options=world.max_options,
+                limit=CONVERSATIONS,
+                seed=number,
             )
-            episodes += trainer.play(engine, users, None if number else threshold_rule)
-        return episodes
+            decisions += play(engine, policy, users, number or None)
+        return decisions
 
-    trainer.imitate(play(0, 4 * CONVERSATIONS), threshold_rule)
-    for number in range(1, rounds + 1):
-        trainer.set_rate(RATE * (1.05 - number / rounds))
-        trainer.improve(play(number, CONVERSATIONS))
+    trainer.imitate(everywhere(threshold_rule, 0))
+    for done in range(ROUNDS):
+        trainer.improve(everywhere(trainer.policy(), done + 1), STRIDE * (1 - done / ROUNDS))
     return trainer.tensors()
 
 

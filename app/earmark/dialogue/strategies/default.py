@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from earmark.action.moves import Context, Listing, Move
-from earmark.action.policy import RECOMMEND, Network, Policy
+from earmark.action.policy import Network, Policy
 from earmark.action.questions import QuestionScorer
 from earmark.action.summaries import responses, summarise
 from earmark.catalog.catalog import Catalog
@@ -39,14 +39,11 @@ class Earmark(Strategy[Taste]):
             return None
         skips, answers = responses(context)
         may_ask = context.turns_left > 1 and (skips < self.most_skips or answers)
-        if (
-            may_ask
-            and belief.count > context.k
-            and (questions := self.scorer.best(belief, context))
-        ):
-            choice = self.policy(summarise(belief, questions, context))
-            if choice != RECOMMEND:
-                return questions[choice - 1].made()
+        questions = (
+            self.scorer.best(belief, context) if may_ask and belief.count > context.k else []
+        )
+        if questions and self.policy(summarise(belief, questions, context)) <= 0:
+            return questions[0].make()
         return Listing(belief.rows.take(belief.order[: context.k]).tolist())
 
     def likeliest(self, mind: Taste, context: Context, count: int) -> list[tuple[int, float]]:
