@@ -106,7 +106,7 @@ class Section:
 def with_interval(value: float, interval: Sequence[float], digits: int = 3) -> str:
     """A table cell: a figure above its interval."""
     low, high = interval
-    return f"{value:.{digits}f}\n{low:.{digits}f} to {high:.{digits}f}"
+    return f"{value:z.{digits}f}\n{low:z.{digits}f} to {high:z.{digits}f}"
 
 
 def p_value(p: float) -> str:

@@ -24,6 +24,8 @@ RUN_CLAIMS = (
 )
 """In the thesis, on both of its data sets, the first of each pair beats the second."""
 AUC_CLAIMS = (
+    ("items", "fm+a", "fm"),
+    ("items", "fm+a+mt", "fm+a"),
     ("candidates", "fm+a", "fm"),
     ("candidates", "fm+a+mt", "fm+a"),
     ("attributes", "fm", "fm+a"),

@@ -8,7 +8,6 @@ from earmark.research.report import (
     Folded,
     Section,
     Transcript,
-    p_value,
     write_file,
     write_report,
 )
@@ -59,7 +58,9 @@ def _method(report: Figures) -> list[Block]:
     data, thesis = report["data"], report["thesis"]
     sampled = data["conversations"] < data["test_rows"]
     rows = (
-        f"a random sample of the {data['test_rows']:,} test rows" if sampled else "every test row"
+        f"each of a random sample of the {data['test_rows']:,} test rows"
+        if sampled
+        else "every test row"
     )
     return [
         f"The source is {thesis['source']}. Tables and figures carry its numbers.",
@@ -77,7 +78,7 @@ def _method(report: Figures) -> list[Block]:
                 "paired t-test.",
                 f"The thesis's columns are its figures on {thesis['data']}, where it asks "
                 f"{data['questions']} questions. They compare with ours only on that data.",
-                "The five strategies run on the server's own turn function. EAR's ablations run in "
+                "The five strategies run on the server's own turn function. Their variants run in "
                 "the batch simulator, where EAR itself takes the same number of turns in "
                 f"{report['batch_agreement']:.2%} of the conversations.",
             ]
@@ -99,7 +100,7 @@ def _comparison(report: Figures) -> list[Block]:
     note = (
         "Max Entropy recommends with probability boldness × 10 / candidates. The thesis has a "
         f"boldness of 1; here it is {report['settings']['max-entropy']['boldness']:g}. "
-        "“− cold start” is EAR with every item keeping its own embedding, as in the thesis; "
+        "“−cold start” is EAR with every item keeping its own embedding, as in the thesis; "
         "otherwise an item with no training row is placed by its attributes."
     )
     return [
@@ -133,7 +134,7 @@ def _reflection(report: Figures) -> list[Block]:
         f"Of {updates['updates']:,} updates, {updates['bad']:,} lowered the target among the "
         f"remaining candidates (the thesis's bad updates) and {updates['good']:,} raised it. Over "
         "users, the rank correlation between the offline AUC and the share of bad updates is "
-        f"{updates['correlation']:+.2f} (p: {p_value(updates['p'])}). "
+        f"{updates['correlation']:+.2f} ({tables.stated_p(updates['p'])}). "
         "The thesis finds it positive.",
         plots.bad_updates(report),
         Folded("The figures behind it", [tables.updates(report)]),

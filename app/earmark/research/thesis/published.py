@@ -16,6 +16,7 @@ _RUNS = {
     "without-len": ((0.013, 0.230, 0.416, 12.56), (0.550, 0.846, 0.952, 5.44)),
     "without-update": ((0.020, 0.217, 0.393, 12.67), (0.629, 0.905, 0.970, 4.72)),
 }
+_RUNS["published-rule"] = _RUNS["max-entropy"]
 # Table 4.3: items and attributes.
 _AUCS = {
     "fm": ((0.521, 0.727), (0.834, 0.654)),

@@ -138,9 +138,12 @@ def verdict(test: Figures, sign: int, measure: str, digits: int) -> str:
     word = (
         "not significant" if test["p"] >= SIGNIFICANT else "holds" if gap * sign > 0 else "reversed"
     )
-    return (
-        f"{word}\n{measure} {gap:+.{digits}f}, p {'= ' * (test['p'] >= 0.001)}{p_value(test['p'])}"
-    )
+    return f"{word}\n{measure} {gap:+.{digits}f}, {stated_p(test['p'])}"
+
+
+def stated_p(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def costs(report: Figures) -> Table:
