@@ -16,7 +16,10 @@ def commands(data, models):
         "quality": [["benchmarks.quality", *ours]],
         "bound": [["benchmarks.bound", *ours]],
         "priors": [["benchmarks.priors", *ours]],
-        "inputs": [["benchmarks.inputs", *ours], ["benchmarks.inputs", *ours, "--adaptivity"]],
+        "inputs": [
+            ["benchmarks.inputs", *ours, *flags]
+            for flags in ([], ["--max-turns", 5], ["--adaptivity", "--rounds", 3])
+        ],
         "turn_cost": [
             ["benchmarks.turn_cost", "--model", models / "lastfm", "--test", lastfm / "test.csv"]
         ],

@@ -110,7 +110,6 @@ def test_the_belief_is_the_prior_times_the_likelihood():
     belief = belief_of(TAGGED, evidence, [1, 4, 6, 9])
     assert belief.rows.tolist() == [0, 1, 2]
     assert belief.weights == pytest.approx(weights / weights.sum())
-    assert belief.entropy == pytest.approx(entropy(*weights / weights.sum()), abs=1e-5)
 
 
 def test_a_no_counts_as_much_as_a_yes_and_a_contradicted_item_keeps_a_small_weight():
@@ -121,7 +120,7 @@ def test_a_no_counts_as_much_as_a_yes_and_a_contradicted_item_keeps_a_small_weig
 
 
 def test_consistent_items_come_first_however_unlikely():
-    belief = belief_of(TAGGED, Evidence(denied=(Y,), declined=((Z,),)), [1e-30, 1, 2, 1e-20])
+    belief = belief_of(TAGGED, Evidence(denied=(Y,), declined=((Z,),)), [1e-30, 1, 2, 1e-20], 4)
     assert belief.order.tolist() == [0, 3, 1, 2]
 
 
@@ -170,13 +169,13 @@ def test_the_best_yes_no_question_halves_the_belief():
     best = QuestionScorer(GRID, "binary").best(
         belief_of(GRID, Evidence(), PRIOR), context_of(Evidence())
     )
-    assert GRID.attributes.ids[best[0].make().attribute] == "tag:p"
-    assert [one.gain for one in best] == pytest.approx([entropy(0.45, 0.55), entropy(0.7, 0.3)])
+    assert GRID.attributes.ids[best.make().attribute] == "tag:p"
+    assert best.gain == pytest.approx(entropy(0.45, 0.55))
 
 
 def test_a_menu_s_gain_is_the_entropy_of_its_possible_answers():
     scorer, belief = QuestionScorer(GRID, "enumerated"), belief_of(GRID, Evidence(), PRIOR)
-    best = scorer.best(belief, context_of(Evidence(), k=1))[0]
+    best = scorer.best(belief, context_of(Evidence(), k=1))
     assert best.make() == Menu(GRID.find_attributes(["tag:q", "tag:p"]), [3, 2])
     assert best.gain == pytest.approx(entropy(0.4, 0.05, 0.45, 0.1))
 

@@ -18,5 +18,10 @@ def largest(values: Floats, count: int) -> Ints:
         return np.zeros(0, np.intp)
     if len(values) <= max(2 * count, 64):
         return (-values).argsort(kind="stable")[:count]
-    above = (values >= np.partition(values, -count)[-count]).nonzero()[0]
-    return above.take((-values.take(above)).argsort(kind="stable")[:count])
+    above: Ints = (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    return above[(-values.take(above)).argsort(kind="stable")[:count]]
+
+
+def totals(groups: Ints, values: Floats, size: int = 0) -> Floats:
+    """The sum of the values in each group, for at least `size` groups."""
+    return np.bincount(groups, values, size).astype(np.float64, copy=False)

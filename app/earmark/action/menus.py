@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from earmark.action.moves import Context, Menu, Question
 from earmark.action.sample import Candidate, Sample
-from earmark.arrays import Floats, Ints, Mask
+from earmark.arrays import Floats, Ints, Mask, totals
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
 
@@ -29,8 +29,8 @@ class MenuScorer:
 
     def best(
         self, attributes: Ints, unsettled: Mask, sample: Sample, belief: Belief, context: Context
-    ) -> list[Candidate]:
-        """The most promising facets' menus, out of the attributes in doubt."""
+    ) -> Candidate:
+        """The most informative menu, out of the attributes in doubt."""
         facet_of, chances = self._catalog.facet_of.take(attributes), sample.chances.take(attributes)
         if len(attributes) > context.max_options:
             order = (facet_of + abs(chances - 0.5)).argsort(kind="stable")
@@ -39,15 +39,14 @@ class MenuScorer:
         worth = np.ones(len(self._catalog.facets))
         for facet in context.evidence.skipped_facets:
             worth[facet] *= SKIPPED_FACET
-        bounds = np.bincount(facet_of, _surprise(chances) + _surprise(1 - chances), len(worth))
+        bounds = totals(facet_of, _surprise(chances) + _surprise(1 - chances), len(worth))
         present = np.bincount(facet_of, minlength=len(worth)).nonzero()[0]
         facets = present[(-bounds * worth).take(present).argsort(kind="stable")[:SHORTLIST]]
 
         gains = self._gains(facets, attributes, facet_of, sample) * worth[facets]
-        return [
-            Candidate(gain, partial(self._menu, facet, unsettled, sample, belief, context))
-            for facet, gain in zip(facets.tolist(), gains.tolist(), strict=True)
-        ]
+        facet = facets.item(gains.argmax())
+        menu = partial(self._menu, facet, unsettled, sample, belief, context)
+        return Candidate(float(gains.max()), menu)
 
     def _gains(self, facets: Ints, options: Ints, facet_of: Ints, sample: Sample) -> Floats:
         """The entropy of each facet's answer, from the answer that each sampled item gives."""
@@ -57,12 +56,12 @@ class MenuScorer:
         lines = np.full(len(self._marks), count * items)  # The last line takes all else.
         lines[options] = line_of.take(facet_of) * items
         cells = lines.take(sample.attributes) + sample.owners
-        sums = np.bincount(cells, self._marks.take(sample.attributes), (count + 1) * items)
+        sums = totals(cells, self._marks.take(sample.attributes), (count + 1) * items)
         answers = sums[: count * items].astype(np.intp).reshape(count, items) & (_ANSWERS - 1)
         answers += np.arange(0, count * _ANSWERS, _ANSWERS)[:, None]
-        masses = np.bincount(answers.ravel(), np.concatenate([sample.weights] * count))
+        masses = totals(answers.ravel(), np.concatenate([sample.weights] * count))
         given = (masses > 0).nonzero()[0]
-        return np.bincount(given // _ANSWERS, _surprise(masses.take(given)), count)
+        return totals(given // _ANSWERS, _surprise(masses.take(given)), count)
 
     def _menu(
         self, facet: int, unsettled: Mask, sample: Sample, belief: Belief, context: Context
@@ -76,7 +75,7 @@ class MenuScorer:
             in_play = np.zeros(len(catalog), np.float32)
             in_play[belief.rows] = belief.in_play
             counts = (self._block(facet) @ in_play).astype(np.intp)
-        usable = (unsettled.take(members) & (counts > 0) & (counts < belief.count)).nonzero()[0]
+        usable = (unsettled.take(members) & (counts > 0) & (counts < belief.playing)).nonzero()[0]
         chances = sample.chances.take(members)
         usable = usable[np.lexsort((-counts[usable], abs(chances[usable] - 0.5)))]
         shown = np.sort(usable[: context.max_options])

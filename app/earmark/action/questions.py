@@ -7,7 +7,6 @@ import numpy as np
 from earmark.action.menus import MenuScorer
 from earmark.action.moves import Context, Question, Questions
 from earmark.action.sample import Candidate, bits, sample_of
-from earmark.arrays import largest
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
 
@@ -27,18 +26,15 @@ class QuestionScorer:
                 self._yes_no[members[1:]] = False  # Ask "vegan?", and never "not vegan?".
         self._any_yes_no, self._any_listed = bool(self._yes_no.any()), any(listed)
 
-    def best(self, belief: Belief, context: Context) -> list[Candidate]:
-        """The most informative questions, best first; none when no answer is in doubt."""
+    def best(self, belief: Belief, context: Context) -> Candidate | None:
+        """The most informative question; None when no answer is in doubt."""
         sample = sample_of(self._catalog, belief)
         unsettled = ~context.evidence.settled(self._catalog)
         in_doubt = unsettled & (sample.counts > 0) & (sample.counts < sample.playing)
         found: list[Candidate] = []
         if self._any_yes_no and len(attributes := (in_doubt & self._yes_no).nonzero()[0]):
-            evenest = largest(-abs(sample.chances.take(attributes) - 0.5), 2)
-            found += [
-                Candidate(bits(sample.chances.item(one)), partial(Question, one))
-                for one in attributes.take(evenest).tolist()
-            ]
+            evenest = attributes.item(abs(sample.chances.take(attributes) - 0.5).argmin())
+            found.append(Candidate(bits(sample.chances.item(evenest)), partial(Question, evenest)))
         if self._any_listed and len(attributes := (in_doubt & self._listed).nonzero()[0]):
-            found += self._menus.best(attributes, unsettled, sample, belief, context)
-        return sorted(found, key=lambda one: -one.gain)
+            found.append(self._menus.best(attributes, unsettled, sample, belief, context))
+        return max(found, key=lambda one: one.gain, default=None)

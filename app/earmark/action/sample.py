@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.action.moves import Menu, Question
-from earmark.arrays import Floats, Ints, Mask
+from earmark.arrays import Floats, Ints, Mask, totals
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
 
 DRAWS = 256
-"""A belief of more than twice as many items is scored on this many evenly spaced draws by weight."""
+"""A belief of over twice as many items is scored on this many evenly spaced draws by weight."""
 
 
 class Candidate(NamedTuple):
@@ -40,7 +40,7 @@ class Sample(NamedTuple):
 
 
 def sample_of(catalog: Catalog, belief: Belief) -> Sample:
-    rows, weights, in_play, playing = belief.rows, belief.weights, belief.in_play, belief.count
+    rows, weights, in_play, playing = belief.rows, belief.weights, belief.in_play, belief.playing
     if len(rows) > 2 * DRAWS:
         # An item of weight 1 / DRAWS or more is sure to be drawn, and keeps its own weight.
         ticks = weights.cumsum(dtype=np.float64)
@@ -50,11 +50,11 @@ def sample_of(catalog: Catalog, belief: Belief) -> Sample:
         rows, in_play = rows.take(places), in_play.take(places)
         weights = np.maximum(weights.take(places), 1 / DRAWS)
         weights /= weights.sum()
-        playing = np.count_nonzero(in_play)
+        playing = int(np.count_nonzero(in_play))
 
     owners, attributes = catalog.holdings(rows)
     size = len(catalog.attributes)
-    chances = np.bincount(attributes, weights.take(owners), size)
+    chances = totals(attributes, weights.take(owners), size)
     counted = attributes if playing == len(rows) else attributes[in_play.take(owners)]
     counts = np.bincount(counted, minlength=size)
     return Sample(in_play, weights, owners, attributes, chances, counts, playing)

@@ -166,7 +166,7 @@ class FactorizationMachine:
 
     def _by_seen(self, term: str) -> Floats:
         weights = np.where(self.counts > 0, self._weights[term], self._weights[f"unseen_{term}"])
-        return weights.astype(np.float32)[:, None]
+        return np.asarray(weights, np.float32)[:, None]
 
 
 def habits_of(counts: Floats, history: Ints, usual: Floats) -> Floats:
@@ -219,8 +219,8 @@ def _content_directions(catalog: Catalog, seed: int) -> Floats:
 
 
 def _unit(vectors: Floats) -> Floats:
-    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-    return vectors / np.maximum(lengths, 1e-9)
+    lengths: Floats = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return vectors / lengths.clip(1e-9)
 
 
 def _padded(table: Floats, rows: int) -> Floats:

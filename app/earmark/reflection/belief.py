@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.arrays import Floats, Ints, Mask, largest
+from earmark.arrays import Floats, Ints, Mask, largest, totals
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.evidence import Evidence
 
@@ -21,8 +21,6 @@ UNPICKED = 0.05
 """The factor for each option that an item holds and the person left unpicked."""
 POOL = 512
 """Contradicted items join the belief, the least contradicted first, while it is no larger."""
-LISTS_AHEAD = 4
-"""How many lists' worth of items are put in order."""
 
 # An item's faults. The lowest bit is for holding an option that was met with "none of these",
 # which sends it back but is no miss. A false wish is as rare as two wrong answers.
@@ -39,13 +37,9 @@ class Belief(NamedTuple):
     in_play: Mask
     """Those that fit what was said best: with a truthful person, those that fit all of it."""
     order: Ints
-    """The places of the first few lists' items: consistent ones first, then by weight."""
-    count: int
+    """The places of the next list's items: consistent ones first, then by weight."""
+    playing: int
     """How many are in play."""
-    mass: float
-    """Their total weight."""
-    entropy: float
-    """In bits."""
 
 
 class Likelihood:
@@ -65,10 +59,10 @@ class Likelihood:
         if least > worst:
             return None
         reach = least
-        size = count = np.count_nonzero(faults == least)
+        size = count = int(np.count_nonzero(faults == least))
         step = _DECLINED if evidence.declined else _SLIP
         for wider in range(least + step, worst + 1, step):
-            more = np.count_nonzero(faults <= wider)
+            more = int(np.count_nonzero(faults <= wider))
             if size >= k and more > POOL:
                 break
             reach, size = wider, more
@@ -86,18 +80,10 @@ class Likelihood:
         logits -= logits.max()
         np.maximum(logits, _FLOOR, out=logits)
         weights = np.exp(logits)
-        total = float(weights.sum())
-        weights /= total
-        entropy = (math.log(total) - float(weights @ logits)) / math.log(2)
-
-        in_play = faults == least
-        mass = 1.0
+        weights /= weights.sum()
         if size > count:
-            mass = float(weights @ in_play)
             logits += np.minimum(faults, _SLIP) * np.float32(2 * _FLOOR)
-        return Belief(
-            rows, weights, in_play, largest(logits, LISTS_AHEAD * k), count, mass, entropy
-        )
+        return Belief(rows, weights, faults == least, largest(logits, k), count)
 
     def _faults(self, evidence: Evidence) -> tuple[Ints, int]:
         """(items,) each item's faults, and the most possible. An ineligible item has more."""
@@ -125,7 +111,7 @@ class Likelihood:
         if 4 * len(rows) > len(self._catalog):
             return (self._catalog.matrix @ marked).take(rows)
         places, attributes = self._catalog.holdings(rows)
-        return np.bincount(places, marked.take(attributes), len(rows))
+        return totals(places, marked.take(attributes), len(rows))
 
 
 @cache

@@ -56,6 +56,7 @@ class SimulatedUser:
         seed: str,
         tempers: tuple[Temper, ...] = (TRUTHFUL,),
         max_options: int = ALL_OPTIONS,
+        max_turns: int = ACTIONS,
     ) -> None:
         self.target = catalog.items.ids[target]
         self._random = random.Random(seed)
@@ -64,7 +65,7 @@ class SimulatedUser:
         self.opening = Opening(
             user_id=user_id,
             attributes=[self._random.choice(held)] if held else [],
-            max_turns=ACTIONS,
+            max_turns=max_turns,
             max_options=max_options,
             learn=False,
         )
@@ -116,6 +117,7 @@ def users_for(
     tempers: tuple[Temper, ...] = (TRUTHFUL,),
     *,
     max_options: int = ALL_OPTIONS,
+    max_turns: int = ACTIONS,
     limit: int | None = None,
     seed: int = 0,
 ) -> Iterator[SimulatedUser]:
@@ -128,4 +130,6 @@ def users_for(
         chosen = np.sort(np.random.default_rng(seed).choice(chosen, limit, replace=False))
     for row in chosen.tolist():
         user_id, target = rows.users.ids[rows.user_rows[row]], rows.item_rows.item(row)
-        yield SimulatedUser(catalog, user_id, target, f"{seed}:{row}", tempers, max_options)
+        yield SimulatedUser(
+            catalog, user_id, target, f"{seed}:{row}", tempers, max_options, max_turns
+        )

@@ -54,7 +54,7 @@ def endings(connection: Connection, scope: Scope) -> list[Ending]:
         .where(sessions.c.learn, *scope.within(sessions))
         .group_by(sessions.c.model, literal_column("outcome"), sessions.c.actions)
     )
-    return [Ending(*row) for row in connection.execute(query)]
+    return [Ending._make(row) for row in connection.execute(query)]
 
 
 def exits(connection: Connection, scope: Scope, limit: int) -> list[dict[str, Any]]:

@@ -54,7 +54,8 @@ def calibrate(
         guess[history[0][: HEAD // 2]] = np.inf
         head = np.argpartition(-guess, min(HEAD, len(guess)) - 1)[:HEAD]
         guess[head] = -np.inf
-        chosen, counts = [head], [np.zeros(len(head))]
+        chosen: list[Ints] = [head]
+        counts: list[Floats] = [np.zeros(len(head))]
         for items in kinds:
             drawn, log_count = _sample(guess.take(items), TAIL // len(kinds), random)
             chosen.append(items[drawn])

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from earmark.arrays import Floats, Ints, Tensors
+from earmark.arrays import Floats, Ints, Mask, Tensors, totals
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import attribute_shares, pulls
@@ -58,7 +58,7 @@ class EmbeddingTrainer:
         self._random = np.random.default_rng(seed)
         self._liked = interactions.matrix
         self._shares = attribute_shares(catalog)
-        self._counts = np.bincount(self._liked.indices, pulls(self._liked.data), len(catalog))
+        self._counts = totals(self._liked.indices, pulls(self._liked.data), len(catalog))
         self._proposal = np.sqrt(self._counts) / np.sqrt(self._counts).sum()
         self._cumulative = np.cumsum(self._proposal)
 
@@ -147,7 +147,7 @@ class EmbeddingTrainer:
         own = self._items.take(tensor(rows.astype(np.int64))) * tensor(warm)
         return own + _sums(embeddings, tensor(place), starts, tensor(shares))
 
-    def _tensor(self, array: Floats | Ints | np.typing.NDArray[np.bool_]) -> torch.Tensor:
+    def _tensor(self, array: Floats | Ints | Mask) -> torch.Tensor:
         return torch.from_numpy(array).to(self._device)
 
 

@@ -19,6 +19,7 @@ from earmark.dialogue.bundle import Bundle
 from earmark.dialogue.engine import Engine
 from earmark.dialogue.strategies import DEFAULT, Model
 from earmark.estimation.fm import untrained
+from earmark.simulation.metrics import ACTIONS
 from earmark.simulation.synthetic import SHOP, Shape, planted
 from earmark.simulation.user import MIXED, users_for
 from earmark.training.default import STEP_SIZES
@@ -26,7 +27,7 @@ from earmark.training.estimator import EstimatorSettings, validated_fm
 from earmark.training.job import Job
 from earmark.training.reinforcement import Decision, PolicyTrainer, play, threshold_rule
 
-ROUNDS = 12
+ROUNDS = 10
 CONVERSATIONS = 300
 """In each world, in each round."""
 STRIDE = 2.0
@@ -40,6 +41,7 @@ class World(NamedTuple):
     skew: float | None
     """Of popularity; None for a catalogue with no interactions."""
     max_options: int = 12
+    max_turns: int = ACTIONS
 
 
 WORLDS = (
@@ -47,7 +49,7 @@ WORLDS = (
     World(6000, [(40, 3)], "binary", 1.0),
     World(5000, [(30, 5)], "binary", None),
     World(4000, [(600, 9)], "binary", 0.9),
-    World(1500, SHOP, "binary", 0.8),
+    World(1500, SHOP, "binary", 0.8, max_turns=5),
     World(400, SHOP, "auto", 0.8),
     World(6000, [(3, 0), (8, 1.2), (60, 1.5)], "auto", None),
     World(6000, [(4, 0), (20, 1.2), (150, 2)], "enumerated", 0.7),
@@ -67,6 +69,7 @@ def train_ready(seed: int = 0) -> Tensors:
                 rows,
                 MIXED,
                 max_options=world.max_options,
+                max_turns=world.max_turns,
                 limit=CONVERSATIONS,
                 seed=number,
             )

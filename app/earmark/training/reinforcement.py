@@ -25,7 +25,7 @@ from earmark.training.runtime import start_torch
 
 FAILURE_COST = 15.0
 """In turns, on top of the 15 that a failure counts."""
-HIDDEN = 48
+HIDDEN = 32
 SURE = 4.0
 """Scores are learned up to this size."""
 CLOSE, FAR_SHARE = 2.0, 0.1
@@ -47,7 +47,10 @@ class Decision(NamedTuple):
 def play(
     engine: Engine, policy: Policy, users: Iterable[SimulatedUser], seed: int | None = None
 ) -> list[Decision]:
-    """The policy's decisions. With a seed, some are played both ways. Replaces the engine's policy."""
+    """The decisions that a policy makes. With a seed, some are played both ways.
+
+    This replaces the engine's own policy.
+    """
     random, decisions = np.random.default_rng(seed), []
     made: list[Decision] = []
     overruled: list[float] = []

@@ -34,23 +34,25 @@ class Earmark(Strategy[Taste]):
         return mind._replace(vector=vector)
 
     def decide(self, mind: Taste, context: Context) -> Move | None:
-        belief = self.belief(mind, context)
+        belief = self._belief(mind, context, context.k)
         if belief is None:
             return None
-        skips, answers = responses(context)
-        may_ask = context.turns_left > 1 and (skips < self.most_skips or answers)
-        questions = (
-            self.scorer.best(belief, context) if may_ask and belief.count > context.k else []
-        )
-        if questions and self.policy(summarise(belief, questions, context)) <= 0:
-            return questions[0].make()
-        return Listing(belief.rows.take(belief.order[: context.k]).tolist())
+        if self._may_ask(belief, context) and (question := self.scorer.best(belief, context)):
+            list_mass = sum(belief.weights.take(belief.order).tolist())
+            if self.policy(summarise(list_mass, question.gain, context)) <= 0:
+                return question.make()
+        return Listing(belief.rows.take(belief.order).tolist())
 
     def likeliest(self, mind: Taste, context: Context, count: int) -> list[tuple[int, float]]:
-        belief = self.belief(mind, context)
+        belief = self._belief(mind, context, count)
         if belief is None:
             return []
-        return [(belief.rows.item(at), belief.weights.item(at)) for at in belief.order[:count]]
+        return [(belief.rows.item(at), belief.weights.item(at)) for at in belief.order]
 
-    def belief(self, mind: Taste, context: Context) -> Belief | None:
-        return self.likelihood.belief(partial(self.fm.logits, mind), context.evidence, context.k)
+    def _belief(self, mind: Taste, context: Context, k: int) -> Belief | None:
+        return self.likelihood.belief(partial(self.fm.logits, mind), context.evidence, k)
+
+    def _may_ask(self, belief: Belief, context: Context) -> bool:
+        skips, answers = responses(context)
+        welcome = skips < self.most_skips or answers > 0
+        return welcome and context.turns_left > 1 and belief.playing > context.k
