@@ -2,8 +2,8 @@
 
     python -m benchmarks.inputs --data DATA [--adaptivity]
 
-A baseline policy sees only the list's mass and the best question's gain. Each other group of inputs is
-added to it in turn, and is relevant if the policy then costs significantly less on the same
+A baseline policy sees only the list's mass and the best question's gain. Each other group of inputs
+is added to it in turn, and is relevant if the policy then costs significantly less on the same
 validation users (a paired t-test, over the mixed population). Every policy is made alike: it copies
 the ready-trained policy as far as its inputs let it, then learns by reinforcement for `--rounds`.
 

@@ -9,6 +9,8 @@ import safetensors.numpy
 from earmark.arrays import Floats, Tensors
 
 READY_FILE = "ready.safetensors"
+OUTPUT_BIAS = "4.bias"
+"""The tensor that shifts the default policy's score."""
 
 Policy = Callable[[Floats], float]
 """From summaries to a score: above zero it recommends, and otherwise it asks."""

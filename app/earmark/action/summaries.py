@@ -12,7 +12,7 @@ HORIZON = 14
 
 GROUPS = {
     "list": ("list_mass", "log_list_mass"),
-    "gain": ("best_gain",),
+    "gain": ("best_gain", "log_best_gain"),
     "turns": ("turns_left", "urgency"),
     "responses": ("skips", "skip_share", "answers"),
 }
@@ -36,6 +36,7 @@ def summarise(list_mass: float, gain: float, context: Context) -> Floats:
             2 * list_mass,
             math.log(list_mass + 1e-3) / 2,
             math.log1p(2 * gain),
+            math.log(gain + 1e-3) / 2,
             2 * turns / HORIZON,
             3 / turns,
             min(skips, 6) / 2,

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import logsumexp
 
-from earmark.action.policy import Network, ready_policy
+from earmark.action.policy import OUTPUT_BIAS, Network, ready_policy
 from earmark.arrays import Tensors, largest
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
@@ -35,6 +35,8 @@ class DefaultSettings(EstimatorSettings):
     """Of the online step. By default it is chosen on validation rows."""
     conversations: int | None = Field(default=None, ge=0)
     """How many the policy learns from, after the ready-trained start."""
+    caution: float = Field(default=0.7, ge=-10, le=10)
+    """Taken off the policy's score for recommending. More questions find more, a little later."""
 
 
 def train(job: Job) -> Model:
@@ -55,6 +57,7 @@ def train(job: Job) -> Model:
         policy, saved = _tune_policy(
             job, Bundle(DEFAULT, model, job.catalog, learn), valid, conversations
         )
+    policy = policy | {OUTPUT_BIAS: policy[OUTPUT_BIAS] - np.float32(settings.caution)}
     return replace(
         model,
         checkpoints={"fm": finish_fm(job, settings, estimate), "policy": policy},

@@ -27,10 +27,10 @@ from earmark.training.estimator import EstimatorSettings, validated_fm
 from earmark.training.job import Job
 from earmark.training.reinforcement import Decision, PolicyTrainer, play, threshold_rule
 
-ROUNDS = 10
+ROUNDS = 8
 CONVERSATIONS = 300
 """In each world, in each round."""
-STRIDE = 2.0
+STRIDE = 1.0
 """Of the first update. It falls to near zero, so that noise settles."""
 
 

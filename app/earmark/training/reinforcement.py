@@ -6,6 +6,7 @@ unbiased estimate of the decision's advantage, with far less noise than a whole 
 Each update then moves the policy's score by a multiple of it, which is policy mirror descent.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -114,10 +115,10 @@ class PolicyTrainer:
 
     def improve(self, decisions: Sequence[Decision], stride: float) -> None:
         """One update from the current policy's decisions: `stride` of score for a turn saved."""
-        self._fit(decisions, stride, steps=len(decisions) // 50, rate=1e-3)
+        self._fit(decisions, stride, steps=max(len(decisions) // 50, 100), rate=1e-3)
 
     def _fit(self, decisions: Sequence[Decision], stride: float, steps: int, rate: float) -> None:
-        if not (decisions and steps):
+        if not decisions:
             return
         summaries, scores, advantages = (
             torch.tensor(np.array(column, np.float32)) for column in zip(*decisions, strict=True)
@@ -134,7 +135,12 @@ class PolicyTrainer:
 
 
 def threshold_rule(summaries: Floats) -> float:
-    """Where learning starts: recommend when the list's mass passes a third of the gain in bits."""
-    mass = summaries.item(INPUTS.index("list_mass")) / 2
-    gain = np.expm1(summaries.item(INPUTS.index("best_gain"))) / 2
-    return float(np.clip(3 * np.log((mass + 1e-3) / (gain / 3 + 1e-3)), -SURE, SURE))
+    """Where learning starts: recommend when the list's mass passes 0.37 of the gain in bits.
+
+    Gain beyond one bit counts for less, since a list's mass cannot grow with it.
+    """
+    log_mass, log_gain = (
+        2 * summaries.item(INPUTS.index(name)) for name in ("log_list_mass", "log_best_gain")
+    )
+    log_bar = math.log(0.37) + min(log_gain, 0.3 * log_gain)
+    return min(max(3 * (log_mass - log_bar), -SURE), SURE)
