@@ -23,7 +23,7 @@ from earmark.training.pipeline import train_bundle
 from tests.servers import serving
 
 SAMPLE = 12_000
-"""The most rows behind a flat prior's figure."""
+"""The most rows behind a figure with a flat prior or with 12 options."""
 
 
 def show(label, figures):
@@ -68,7 +68,7 @@ def measure(options, name):
         run("", learned)
     run(", flat prior", flat, limit=SAMPLE)
     if bundle.model.settings["questions"] == "enumerated":
-        run(", 12 options", learned, max_options=12)
+        run(", 12 options", learned, max_options=12, limit=SAMPLE)
     if name == "lastfm":
         run(", 10% of answers wrong", learned, tempers=(Temper(noise=0.1),))
         every = np.arange(len(catalog))

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from earmark.arrays import Floats, Ints, Mask
-from earmark.catalog.catalog import Catalog
+from earmark.catalog.catalog import Catalog, Facet
 from earmark.reflection.evidence import Evidence
 
 Questions = Literal["auto", "binary", "enumerated"]
 Outcome = Literal["yes", "no", "skip", "pick", "none", "reject", "tell"]
+
+
+def shows_options(facet: Facet, questions: Questions) -> bool:
+    """Whether a facet is asked about with a list of options, and not as yes or no."""
+    return questions == "enumerated" or (questions == "auto" and len(facet.values) > 2)
 
 
 class Exchange(NamedTuple):

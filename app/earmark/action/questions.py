@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from earmark.action.menus import MenuScorer
-from earmark.action.moves import Context, Question, Questions
+from earmark.action.moves import Context, Question, Questions, shows_options
 from earmark.action.sample import Candidate, bits, sample_of
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
@@ -15,10 +15,7 @@ class QuestionScorer:
     def __init__(self, catalog: Catalog, questions: Questions) -> None:
         self._catalog = catalog
         self._menus = MenuScorer(catalog, lone_option=questions == "enumerated")
-        listed = [
-            questions == "enumerated" or (questions == "auto" and len(facet.values) > 2)
-            for facet in catalog.facets
-        ]
+        listed = [shows_options(facet, questions) for facet in catalog.facets]
         self._listed = np.array(listed, np.bool_)[catalog.facet_of]
         self._yes_no = ~self._listed
         for facet, members in zip(catalog.facets, catalog.members, strict=True):

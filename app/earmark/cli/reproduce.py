@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from earmark.cli.train import _settings
-
 
 def reproduce(
     data: Annotated[Path, Option(help="A folder of items.csv, train.csv, valid.csv and test.csv.")],
@@ -33,6 +31,7 @@ def reproduce(
     from earmark.cli.console import ConsoleProgress
     from earmark.research.thesis import study
     from earmark.research.thesis.page import headline
+    from earmark.training.recipe import parse_settings
 
     progress = ConsoleProgress()
     report = study.reproduce(
@@ -41,7 +40,7 @@ def reproduce(
         questions=questions,
         conversations=conversations,
         seed=seed,
-        overrides=_settings(setting or []),
+        overrides=parse_settings(setting or []),
         progress=progress,
     )
     typer.echo(headline(report))

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from earmark.cli.files import FileOptions, with_file_options
-from earmark.errors import InputError
 
 
 @with_file_options
@@ -55,7 +54,7 @@ def train(
     from earmark.dialogue.strategies import entry
     from earmark.training.inputs import read_job
     from earmark.training.pipeline import train_bundle
-    from earmark.training.recipe import Recipe, read_recipe
+    from earmark.training.recipe import Recipe, parse_settings, read_recipe
 
     flags = {
         "items": items,
@@ -68,7 +67,9 @@ def train(
     }
     plan = read_recipe(recipe, data) if recipe else Recipe()
     given = {name: value for name, value in flags.items() if value is not None}
-    plan = plan.model_copy(update={**given, "settings": plan.settings | _settings(setting or [])})
+    plan = plan.model_copy(
+        update={**given, "settings": plan.settings | parse_settings(setting or [])}
+    )
     entry(plan.strategy)
     check_destination(plan.out)
     words = read_phrasebook(phrasebook) if phrasebook else None
@@ -82,10 +83,3 @@ def train(
         job, origin = with_live_data(job, db)
     write_bundle(replace(train_bundle(job, plan.strategy, words), origin=origin), plan.out)
     progress.note(f"Wrote {plan.out}. Serve it with: earmark serve --model {plan.out}")
-
-
-def _settings(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(f"--set takes NAME=VALUE, not {pair!r}.")
-    return dict(pair.split("=", 1) for pair in pairs)

@@ -14,7 +14,7 @@ from earmark.research.report import (
     with_interval,
     write_report,
 )
-from earmark.research.thesis.samples import sample
+from earmark.research.samples import sample
 from earmark.simulation.metrics import FIGURES, TURNS
 from earmark.simulation.user import SimulatedUser
 

@@ -4,7 +4,6 @@ Every string is text, never markup. The page follows the reader's light or dark 
 """
 
 import io
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from jinja2 import Environment, StrictUndefined
 
+from earmark.disk import write_whole
 from earmark.errors import InputError
 
 if TYPE_CHECKING:
@@ -136,13 +136,7 @@ def write_json(path: Path, value: object) -> None:
 
 def write_file(path: Path, content: bytes) -> None:
     """Write a file whole or not at all, making its folder."""
-    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error

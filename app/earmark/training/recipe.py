@@ -37,3 +37,11 @@ def read_recipe(path: Path, data: Path) -> Recipe:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
     inputs = {name: getattr(recipe, name) for name in ("items", "interactions", "valid")}
     return recipe.model_copy(update={name: data / file for name, file in inputs.items() if file})
+
+
+def parse_settings(pairs: list[str]) -> dict[str, str]:
+    """The values of `--set`."""
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f"--set takes NAME=VALUE, not {pair!r}.")
+    return dict(pair.split("=", 1) for pair in pairs)

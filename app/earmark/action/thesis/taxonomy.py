@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.action.moves import Questions
+from earmark.action.moves import Questions, shows_options
 from earmark.arrays import Ints, Mask, Tensors, largest
 from earmark.catalog.catalog import Catalog
 
@@ -49,7 +49,7 @@ def choose_questions(catalog: Catalog, questions: Questions, most_binary: int) -
     """A taxonomy's tensors. Like the thesis, it drops the rarest attributes when there are many."""
     facets, attributes = [], []
     for at, (facet, members) in enumerate(zip(catalog.facets, catalog.members, strict=True)):
-        if len(members) > {"enumerated": 0, "auto": 2, "binary": np.inf}[questions]:
+        if len(members) and shows_options(facet, questions):
             facets.append(at)
         else:
             attributes += members[: 1 if facet.kind == "flag" else None].tolist()

@@ -16,8 +16,8 @@ from earmark.dialogue.strategies import DEFAULT, Model, Strategy, load_strategy
 from earmark.dialogue.strategies.thesis import ThesisStrategy
 from earmark.errors import InputError
 from earmark.estimation.thesis import ThesisFM
+from earmark.research.samples import sample
 from earmark.research.thesis import walk
-from earmark.research.thesis.samples import sample
 from earmark.research.thesis.steps import Steps
 from earmark.research.thesis.updates import count_updates
 from earmark.simulation.batch import Cast, Stage

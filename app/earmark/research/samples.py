@@ -41,6 +41,6 @@ def _spoken(engine: Engine, reply: Reply) -> str:
         return "That is the one."
     if isinstance(reply, Pick) and reply.attributes:
         return ", ".join(map(engine.wording.label, reply.attributes))
-    if isinstance(reply, Plain) and reply.type in ("yes", "no"):
+    if isinstance(reply, Plain) and reply.type in ("yes", "no", "skip", "quit"):
         return f"{reply.type.title()}."
     return "None of these."
