@@ -220,7 +220,8 @@ def _content_directions(catalog: Catalog, seed: int) -> Floats:
 
 def _unit(vectors: Floats) -> Floats:
     lengths: Floats = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-    return vectors / lengths.clip(1e-9)
+    unit: Floats = vectors / lengths.clip(1e-9)
+    return unit
 
 
 def _padded(table: Floats, rows: int) -> Floats:
