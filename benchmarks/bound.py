@@ -48,7 +48,7 @@ def least_turns(weights, classes, binary):
 def main():
     flags = parser(__doc__)
     flags.add_argument("--only", nargs="+", choices=DATA_SETS, default=DATA_SETS)
-    flags.add_argument("--conversations", type=int, default=1000)
+    flags.add_argument("--conversations", type=int, default=500)
     options = flags.parse_args()
     threadpool_limits(1)
     for name in options.only:

@@ -85,7 +85,7 @@ def loss_on(fm, learn, rows):
 
 def main():
     flags = parser(__doc__)
-    flags.add_argument("--only", nargs="+", choices=DATA_SETS, default=DATA_SETS[:2])
+    flags.add_argument("--only", nargs="+", choices=DATA_SETS, default=["lastfm"])
     options = flags.parse_args()
     threadpool_limits(1)
     print("| data | prior | test loss | SR@15 | AT | training, s |")

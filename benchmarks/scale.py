@@ -31,6 +31,8 @@ FACETS = ((4, 0), (6, 0), (10, 0), (20, 0), (50, 0), (100, 1.5), (150, 2), (250,
 """590 attributes."""
 SIZES = {"yelp-sized": (70_000, 28_000, 1_400_000), "million": (1_000_000, 300_000, 10_000_000)}
 TEST_ROWS = 1000
+PAIRED = 300
+"""How many of them are held both with and without sampling."""
 
 
 def write_files(folder, items, users, rows):
@@ -71,11 +73,11 @@ def measure(folder):
     def users(limit=None):
         return list(users_for(bundle.catalog, rows, max_options=12, limit=limit))
 
-    sampled = simulate(engine, users())
+    sampled = simulate(engine, users(PAIRED))
     figures = turn_figures(engine, users(300))
     figures["conversation_kb"] = kilobytes_per_conversation(engine, users(50))
     with patch("earmark.action.sample.DRAWS", len(bundle.catalog)):
-        exact = simulate(engine, users())
+        exact = simulate(engine, users(PAIRED))
     for label, results in (("", sampled), ("exact_", exact)):
         figures |= {label + key: summarise(results)[key] for key in ("sr15", "at")}
     lost = [one.turns - other.turns for one, other in zip(sampled, exact, strict=True)]
