@@ -82,6 +82,14 @@ def test_without_validation_rows_the_last_fit_sees_every_row(shop_job):
     assert np.allclose(counts, np.log2(1 + shop_job.interactions.matrix.toarray()).sum(axis=0))
 
 
+def test_without_validation_rows_items_that_nobody_liked_keep_a_share(shop_job):
+    rows = shop_job.interactions.take(shop_job.interactions.item_rows < 60)
+    bundle = train_bundle(replace(shop_job, interactions=rows, valid=None))
+    fm = FactorizationMachine(bundle.catalog, bundle.model.checkpoints["fm"])
+    logs = log_softmax([fm.logits(fm.taste(*rows.history(user))) for user in rows.users], axis=1)
+    assert np.median(np.exp(logs[:, 60:]).sum(axis=1)) == pytest.approx(0.25 * 0.8, abs=0.08)
+
+
 @pytest.mark.parametrize("rows", [1, 2, 7, 20])
 @pytest.mark.parametrize("items", [1, 3])
 def test_a_handful_of_rows_trains(items, rows):

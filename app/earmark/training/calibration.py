@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit, logsumexp
 
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
@@ -19,6 +20,9 @@ HEAD, TAIL = 96, 160
 """A user's softmax is summed over this many best items exactly, and estimated from the rest."""
 ROWS_PER_USER = 50
 """The most validation items that one user contributes."""
+LEAST_UNSEEN = 0.25
+"""Without validation rows, unseen items get at least this much of what a flat prior gives them."""
+_HEDGE_USERS = 100
 
 
 class Fit(NamedTuple):
@@ -68,6 +72,25 @@ def calibrate(
         rows[at] = len(targets)
     calibration, loss = _newton(tensors["calibration"], pool, log_counts, wanted, rows)
     return Fit(tensors | {"calibration": calibration.astype(np.float32)}, loss)
+
+
+def hedged(catalog: Catalog, tensors: Tensors, known: Interactions) -> Tensors:
+    """The FM, with the items that nobody has liked yet raised to their least share.
+
+    Rows held out at random come from the same past as the rest, so they cannot show that people
+    will want other things. Calibrated on those alone, the FM can all but rule such items out.
+    """
+    fm = FactorizationMachine(catalog, tensors)
+    unseen = fm.counts == 0
+    if not unseen.any():
+        return tensors
+    odds = []
+    for user in np.random.default_rng(0).permutation(len(known.users))[:_HEDGE_USERS]:
+        logits = fm.logits(fm.taste(*known.history(known.users.ids[user])))
+        odds.append(logsumexp(logits[unseen]) - logsumexp(logits[~unseen]))
+    shortfall = logit(LEAST_UNSEEN * unseen.mean()) - np.mean(odds)
+    raised = tensors["calibration"] + calibration_of(unseen=max(float(shortfall), 0))
+    return tensors | {"calibration": raised}
 
 
 def _habit_bounds(counts: Floats, histories: list[Ints]) -> Floats:

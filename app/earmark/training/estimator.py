@@ -10,7 +10,7 @@ from earmark.arrays import Tensors
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import untrained
 from earmark.estimation.neighbours import nearest_items
-from earmark.training.calibration import START, Fit, calibrate
+from earmark.training.calibration import START, Fit, calibrate, hedged
 from earmark.training.job import Job, Settings
 
 CALIBRATION_USERS = 4000
@@ -94,7 +94,7 @@ def finish_fm(job: Job, settings: EstimatorSettings, estimate: Estimate) -> Tens
     steps = islice(trainer.steps(), estimate.steps)
     list(job.progress.track(steps, "Fitting on all rows", estimate.steps))
     near = nearest_items(job.interactions, settings.neighbours, job.seed)
-    return estimate.tensors | trainer.tensors() | near
+    return hedged(job.catalog, estimate.tensors | trainer.tensors() | near, job.interactions)
 
 
 def _round_steps(rows: int, settings: EstimatorSettings) -> int:
