@@ -16,7 +16,6 @@ from earmark.dialogue.strategies.default import Earmark
 from earmark.estimation.fm import FactorizationMachine
 from earmark.reflection.online import rejection_step
 from earmark.simulation.conversations import simulate
-from earmark.simulation.metrics import mean_interval
 from earmark.simulation.user import MIXED, SimulatedUser, users_for
 from earmark.training.estimator import EstimatorSettings, finish_fm, validated_fm
 from earmark.training.job import Job
@@ -120,7 +119,7 @@ def _tune_policy(
         engine.strategy.policy = Network(policy)
         results = simulate(engine, users(conversations // 2, job.seed, 12))
         costs.append(np.array([cost(result) for result in results]))
-    saved = mean_interval(costs[0] - costs[1])[0]
+    saved = float(np.mean(costs[0] - costs[1]))
     kept = "tuned" if saved > 0 else "ready-trained"
     job.progress.note(
         f"On validation rows, tuning the policy saves {saved:.3f} turns: keeping the {kept} one."
