@@ -27,7 +27,7 @@ def commands(data, models):
         "thesis": [["benchmarks.thesis", "--data", lastfm]],
         **{
             name: [[f"benchmarks.{name}"]]
-            for name in ("importing", "phrases", "dashboard", "faults", "soak")
+            for name in ("importing", "phrases", "features", "dashboard", "faults", "soak")
         },
     }
 
