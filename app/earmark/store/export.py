@@ -1,18 +1,18 @@
 """Writing the stored conversations and interactions to files."""
 
+import codecs
 import csv
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
 import orjson
 from sqlalchemy import Connection, select
 
+from earmark.disk import replacing
 from earmark.errors import InputError
 from earmark.store.database import Database, streamed
 from earmark.store.tables import interactions, sessions, turns
@@ -24,18 +24,17 @@ CONVERSATIONS = "conversations.jsonl"
 def export(database: Database, folder: Path) -> tuple[int, int]:
     """Write both files, and return how many conversations and interactions they hold."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         with (
             database.reading() as connection,
-            _replacing(folder / CONVERSATIONS) as conversations,
-            _replacing(folder / INTERACTIONS) as likings,
+            replacing(folder / CONVERSATIONS) as conversations,
+            replacing(folder / INTERACTIONS) as likings,
         ):
             return _conversations(connection, conversations), _interactions(connection, likings)
     except OSError as error:
         raise InputError(f"Cannot export to {folder}: {error.strerror}.") from error
 
 
-def _conversations(connection: Connection, file: IO[str]) -> int:
+def _conversations(connection: Connection, file: BinaryIO) -> int:
     query = (
         select(*sessions.c["key", "model", "bundle", "status", "actions", "opening"])
         .add_columns(*turns.c["created_at", "reply", "said"])
@@ -58,14 +57,15 @@ def _conversations(connection: Connection, file: IO[str]) -> int:
                 for row, reply in zip(rows, replies, strict=True)
             ],
         }
-        file.write(orjson.dumps(conversation, option=orjson.OPT_APPEND_NEWLINE).decode())
+        file.write(orjson.dumps(conversation, option=orjson.OPT_APPEND_NEWLINE))
         count += 1
     return count
 
 
-def _interactions(connection: Connection, file: IO[str]) -> int:
-    file.write("\ufeffuser_id,item_id,weight,timestamp,source\r\n")  # The mark tells Excel: UTF-8.
-    writer, count = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC), 0
+def _interactions(connection: Connection, file: BinaryIO) -> int:
+    text = codecs.getwriter("utf-8-sig")(file)  # Its mark tells Excel that this is UTF-8.
+    text.write("user_id,item_id,weight,timestamp,source\r\n")
+    writer, count = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC), 0
     for row in streamed(connection, select(interactions).order_by(interactions.c.id)):
         user, item = _as_text(row.user_id or f"anonymous:{row.id}"), _as_text(row.item_id)
         writer.writerow([user, item, row.weight, _time(row.created_at), row.source])
@@ -80,15 +80,3 @@ def _as_text(cell: str) -> str:
 
 def _time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[str]]:
-    """A file that takes the path's place only once it is whole."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
