@@ -1,8 +1,12 @@
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from earmark.catalog.catalog import Catalog
 from earmark.catalog.edits import Delete, Hide, Put, edited
 from earmark.errors import RequestError
 from tests.tables import catalog_of
@@ -64,6 +68,14 @@ def test_a_numeric_facet_takes_one_number(values):
         edited(BASE, [Put("a", "A", {"price": values})])
 
 
+def test_an_edit_that_changes_no_attribute_keeps_the_matrix():
+    repriced = Put("b", "Renamed", {"colour": ["BLUE"], "price": [16]}, {"url": "/b"})
+    catalog = edited(BASE, [Hide("a", True), Delete("b"), repriced])
+    assert catalog.matrix is BASE.matrix and catalog.attributes is BASE.attributes
+    assert (catalog.names[1], catalog.numbers["price"][1]) == ("Renamed", 16)
+    assert (BASE.names[1], BASE.numbers["price"][1], BASE.hidden.any()) == ("B", 15, False)
+
+
 keys = st.sampled_from("abcd")
 words = st.lists(st.sampled_from(["red", "RED", "x", "new"]), max_size=2)
 facets = st.fixed_dictionaries(
@@ -83,3 +95,18 @@ def test_a_log_gives_the_same_catalogue_in_one_piece_or_in_many(edits):
     for edit in edits:
         stepwise = edited(stepwise, [edit])
     assert everything(stepwise) == everything(edited(BASE, edits))
+
+
+@given(st.lists(an_edit, max_size=4))
+def test_nothing_that_a_catalogue_has_cached_outlives_its_truth(edits):
+    def cached(catalog):
+        masks = [catalog.holds(one) for one in range(len(catalog.attributes))]
+        names = [name for name, one in vars(Catalog).items() if isinstance(one, cached_property)]
+        return str([masks, catalog.by_attribute.toarray(), [getattr(catalog, n) for n in names]])
+
+    catalog = replace(BASE)
+    for edit in edits:
+        cached(catalog)
+        catalog = edited(catalog, [edit])
+        assert cached(catalog) == cached(replace(catalog))
+        assert catalog.matrix.has_canonical_format and catalog.matrix.indices.dtype == np.int32

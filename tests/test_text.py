@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import phrases
 from earmark.catalog.catalog import Catalog, Facet
+from earmark.catalog.edits import Put, edited
 from earmark.catalog.files import read_items
 from earmark.dialogue import hearing
 from earmark.dialogue.phrasebook import Phrasebook, read_phrasebook
@@ -321,3 +322,22 @@ def test_long_prose_is_read_and_a_heap_of_signs_is_not():
     prose = ("well, I would like it to be red. " * 40)[:990] + ". No wool"
     assert READERS["shop"].read(prose, None).replies[0].avoid == ["material:wool"]
     assert READERS["shop"].read("red" + "," * 900, None).replies == []
+
+
+def test_a_reader_after_an_edit_has_new_words_and_counts_but_reads_no_value_again(monkeypatch):
+    def wanted(catalog, text, book=Phrasebook()):  # noqa: B008
+        return [
+            one for reply in Reader(catalog, book).read(text, None).replies for one in reply.want
+        ]
+
+    _, catalog = tiny(colour=["olive", "red"], flavour=["mint", "olive"])
+    assert wanted(catalog, "olive") == ["colour:olive"]
+    with monkeypatch.context() as patch:
+        patch.setattr("earmark.dialogue.text.lexicon.Terms", None)
+        catalog = edited(catalog, [Put("new", "New", {"flavour": ["olive"]})])
+        assert wanted(catalog, "olive") == ["flavour:olive"]
+    book = Phrasebook(synonyms={"colour:red": ["ruby"]})
+    assert (wanted(catalog, "ruby", book), wanted(catalog, "ruby")) == (["colour:red"], [])
+    assert wanted(edited(catalog, [Put("new", "New", {"colour": ["ruby"]})]), "ruby") == [
+        "colour:ruby"
+    ]

@@ -6,9 +6,12 @@ columns are only ever appended, so every replica numbers items and attributes al
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from earmark.catalog.catalog import Catalog, Facet, folded, incidence
 from earmark.errors import RequestError
@@ -149,12 +152,31 @@ class _Draft:
         return columns[folded(value)]
 
     def catalog(self) -> Catalog:
+        """It shares with the base whatever is unchanged, so that an engine can keep its work."""
         base, added = self.base, len(self.new_items)
         hidden = np.pad(base.hidden, (0, added))
         hidden[list(self.hidden)] = list(self.hidden.values())
-        if not self.rows:
-            return replace(base, hidden=hidden, deleted=frozenset(self.deleted))
+        changes: dict[str, Any] = {"hidden": hidden, "deleted": frozenset(self.deleted)}
+        if self.rows:
+            changes |= self._described()
+        if added:
+            changes["items"] = base.items.extended(self.new_items)
+        if self.new_attributes:
+            keys, facets = zip(*self.new_attributes, strict=True)
+            changes["attributes"] = base.attributes.extended(keys)
+            changes["facet_of"] = np.concatenate([base.facet_of, facets])
+        if added or self.new_attributes or any(map(self._has_moved, self.rows)):
+            return replace(base, matrix=self._matrix(), **changes)
+        # A catalogue's cached properties rest on its matrix and its attributes alone.
+        catalog = copy(base)
+        vars(catalog).update(changes)
+        return catalog
 
+    def _has_moved(self, row: int) -> bool:
+        return self.rows[row].attributes != set(self.base.held_by(row).tolist())
+
+    def _described(self) -> dict[str, Any]:
+        base, added = self.base, len(self.new_items)
         names = base.names + [""] * added
         numbers = {
             name: np.pad(column, (0, added), constant_values=np.nan)
@@ -169,25 +191,23 @@ class _Draft:
                 details[name] = [""] * len(names)
             for name, texts in details.items():
                 texts[row] = entry.put.details.get(name, "")
+        return {
+            "names": names,
+            "facets": tuple(self.facets),
+            "numbers": numbers,
+            "details": {name: texts for name, texts in details.items() if any(texts)},
+        }
 
-        old = base.matrix.tocoo()
-        kept = ~np.isin(old.row, list(self.rows))
-        pairs = [(row, column) for row, entry in self.rows.items() for column in entry.attributes]
-        new_rows, new_columns = np.array(pairs, np.int32).reshape(-1, 2).T
-        attributes = base.attributes.extended(key for key, _ in self.new_attributes)
-        return Catalog(
-            items=base.items.extended(self.new_items) if added else base.items,
-            names=names,
-            facets=tuple(self.facets),
-            attributes=attributes,
-            facet_of=np.array([*base.facet_of, *(at for _, at in self.new_attributes)], np.int64),
-            matrix=incidence(
-                np.concatenate([old.row[kept], new_rows]),
-                np.concatenate([old.col[kept], new_columns]),
-                (len(names), len(attributes)),
-            ),
-            hidden=hidden,
-            numbers=numbers,
-            details={name: texts for name, texts in details.items() if any(texts)},
-            deleted=frozenset(self.deleted),
-        )
+    def _matrix(self) -> "csr_array[np.float32]":
+        """The put rows go below the old ones, and then each item takes its latest."""
+        old, count = self.base.matrix, len(self.base)
+        width = len(self.base.attributes) + len(self.new_attributes)
+        pairs = [(at, one) for at, row in enumerate(self.rows.values()) for one in row.attributes]
+        places, columns = np.array(pairs, np.int32).reshape(-1, 2).T
+        parts = [
+            csr_array((old.data, old.indices, old.indptr), shape=(count, width)),
+            incidence(places, columns, (len(self.rows), width)),
+        ]
+        latest = np.arange(count + len(self.new_items))
+        latest[list(self.rows)] = count + np.arange(len(self.rows))
+        return vstack(parts, format="csr", dtype=np.float32)[latest]

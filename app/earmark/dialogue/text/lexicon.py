@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from earmark.catalog.catalog import Catalog, Facet
+from earmark.catalog.vocabulary import Vocabulary
 from earmark.dialogue.phrasebook import Phrasebook, find_attribute
 from earmark.dialogue.text.cues import CUE_WORDS, CUES, ORDINARY, Phrase, Phrases, is_cue
 from earmark.dialogue.text.quantities import MEASURE_NAMES, QUANTITY_WORDS, Columns
@@ -43,12 +45,11 @@ class Term:
         return [*self.values, *self.synonyms]
 
 
-class Lexicon:
-    """Finds a catalogue's phrases in a text, and settles which attributes they mean."""
+class Terms:
+    """Finds a catalogue's phrases in a text. It knows nothing of the items."""
 
     def __init__(self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> None:
-        self._catalog = catalog
-        self._holders = np.diff(catalog.by_attribute.indptr)
+        self.source = (catalog.facets, phrasebook)
         self._terms: dict[Phrase, Term] = defaultdict(Term)
         self._words: set[str] = set()
         for facet, members in zip(catalog.facets, catalog.members, strict=True):
@@ -103,46 +104,6 @@ class Lexicon:
             return 1, self._compounds[stems[at]]
         return length, term
 
-    def wished(self, term: Term, typed: Phrase, offered: Collection[int]) -> list[int]:
-        """What a wish means: one facet's sense, the one on offer or else the one most held."""
-        values = self._values(term, typed)
-        for senses in (values, term.synonyms):
-            if on_offer := [one for one in senses if one in offered]:
-                return self._likeliest(on_offer, senses)
-        senses = values or term.synonyms
-        return self._likeliest(senses, senses) if senses else []
-
-    def ruled_out(self, term: Term, typed: Phrase) -> list[int]:
-        """What a negation means: every sense, since leaving one in would break the promise."""
-        return [*self._values(term, typed), *term.synonyms]
-
-    def facets(self, term: Term) -> set[str]:
-        """The names of the facets that the term's attributes lie in."""
-        return {self._catalog.facet(one).name for one in term.attributes + term.absences}
-
-    def within(self, term: Term, facets: Collection[str]) -> Term:
-        """The term's senses in these facets only."""
-        kept = {one for one in term.attributes if self._catalog.facet(one).name in facets}
-        return Term(
-            {one: phrase for one, phrase in term.values.items() if one in kept},
-            [one for one in term.synonyms if one in kept],
-        )
-
-    def _likeliest(self, among: list[int], senses: list[int]) -> list[int]:
-        facet_of = self._catalog.facet_of
-        best = max(among, key=self._holders.item)
-        return [one for one in senses if facet_of[one] == facet_of[best]]
-
-    def _values(self, term: Term, typed: Phrase) -> list[int]:
-        """Where a facet has both "blue" and "blues", the one that was typed."""
-        facet_of = self._catalog.facet_of
-        exact = {facet_of[one] for one, phrase in term.values.items() if phrase == typed}
-        return [
-            one
-            for one, phrase in term.values.items()
-            if phrase == typed or facet_of[one] not in exact
-        ]
-
     def _add_facet(self, facet: Facet, members: list[int], columns: Columns) -> None:
         name = words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", facet.name))
         if facet.kind == "flag":
@@ -184,3 +145,59 @@ class Lexicon:
         phrase = phrase if len(phrase) <= LONGEST_PHRASE else ()
         self._words.update(phrase)
         return self._terms[tuple(map(stem, phrase))]
+
+
+_known: WeakKeyDictionary[Vocabulary, Terms] = WeakKeyDictionary()
+"""By a catalogue's attributes, which most live edits leave alone. Many values take long to read."""
+
+
+class Lexicon:
+    """A catalogue's terms, and which attributes they mean."""
+
+    def __init__(self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> None:
+        self._catalog = catalog
+        self._holders = np.diff(catalog.by_attribute.indptr)
+        terms = _known.get(catalog.attributes)
+        if terms is None or terms.source != (catalog.facets, phrasebook):
+            terms = _known[catalog.attributes] = Terms(catalog, phrasebook, columns)
+        self.terms = terms
+
+    def wished(self, term: Term, typed: Phrase, offered: Collection[int]) -> list[int]:
+        """What a wish means: one facet's sense, the one on offer or else the one most held."""
+        values = self._values(term, typed)
+        for senses in (values, term.synonyms):
+            if on_offer := [one for one in senses if one in offered]:
+                return self._likeliest(on_offer, senses)
+        senses = values or term.synonyms
+        return self._likeliest(senses, senses) if senses else []
+
+    def ruled_out(self, term: Term, typed: Phrase) -> list[int]:
+        """What a negation means: every sense, since leaving one in would break the promise."""
+        return [*self._values(term, typed), *term.synonyms]
+
+    def facets(self, term: Term) -> set[str]:
+        """The names of the facets that the term's attributes lie in."""
+        return {self._catalog.facet(one).name for one in term.attributes + term.absences}
+
+    def within(self, term: Term, facets: Collection[str]) -> Term:
+        """The term's senses in these facets only."""
+        kept = {one for one in term.attributes if self._catalog.facet(one).name in facets}
+        return Term(
+            {one: phrase for one, phrase in term.values.items() if one in kept},
+            [one for one in term.synonyms if one in kept],
+        )
+
+    def _likeliest(self, among: list[int], senses: list[int]) -> list[int]:
+        facet_of = self._catalog.facet_of
+        best = max(among, key=self._holders.item)
+        return [one for one in senses if facet_of[one] == facet_of[best]]
+
+    def _values(self, term: Term, typed: Phrase) -> list[int]:
+        """Where a facet has both "blue" and "blues", the one that was typed."""
+        facet_of = self._catalog.facet_of
+        exact = {facet_of[one] for one, phrase in term.values.items() if phrase == typed}
+        return [
+            one
+            for one, phrase in term.values.items()
+            if phrase == typed or facet_of[one] not in exact
+        ]

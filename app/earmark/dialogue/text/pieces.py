@@ -91,9 +91,9 @@ class _Scanner:
     def _repaired(self, tokens: list[Token]) -> list[Token]:
         repairs = {}
         for word in {token.word for token in tokens}:
-            if not self._lexicon.knows(word) and (word,) not in ORDINALS.meanings:
+            if not self._lexicon.terms.knows(word) and (word,) not in ORDINALS.meanings:
                 in_name = self._shown.correct(word)
-                repairs[word] = (in_name,) if in_name else self._lexicon.repair(word)
+                repairs[word] = (in_name,) if in_name else self._lexicon.terms.repair(word)
         return [
             Token(word, token.start, token.end)
             for token in tokens
@@ -102,7 +102,7 @@ class _Scanner:
 
     def _named(self, at: int, before: list[Piece]) -> Piece | None:
         """A value or a facet of the catalogue."""
-        length, term = self._lexicon.match(self.words, self._stems, at)
+        length, term = self._lexicon.terms.match(self.words, self._stems, at)
         if term is None:
             return None
         piece = self._cut("value", at, length)
@@ -130,7 +130,7 @@ class _Scanner:
         linked = before and before[-1].kind in ("facet", "filler", "verb")
         terms = [piece.term for piece in before[-2:] if linked and piece.kind == "facet"]
         if end < len(self.words):
-            terms.append(self._lexicon.match(self.words, self._stems, end)[1])
+            terms.append(self._lexicon.terms.match(self.words, self._stems, end)[1])
         return [term.facet for term in terms if term]
 
     def _is_meant(self, piece: Piece, facets: set[str], stated: bool, before: list[Piece]) -> bool:
