@@ -106,6 +106,22 @@ def test_edits_that_race_on_two_replicas_are_all_kept(pair):
     assert (first["total"], first["attributes"][0]["count"]) == (13, 12)
 
 
+def test_edits_that_arrive_together_each_get_their_own_answer(pair):
+    requests = [
+        ("PUT", "/items/twin", {"name": "Twin"}),
+        ("PUT", "/items/misfit", {"name": "Misfit", "attributes": {" ": ["x"]}}),
+        ("PATCH", "/items/absent", {"hidden": True}),
+        ("DELETE", "/items/i40"),
+    ] * 4
+    with ThreadPoolExecutor(len(requests)) as pool:
+        statuses = list(pool.map(lambda one: admin(pair[0], *one).status_code, requests))
+    by_request = [sorted(statuses[at::4]) for at in range(4)]
+    assert by_request == [[200, 200, 200, 201], [422] * 4, [404] * 4, [204, 404, 404, 404]]
+    for server in pair:
+        found = [admin(server, "GET", f"/items/{key}") for key in ("twin", "misfit", "i40")]
+        assert [one.status_code for one in found] == [200, 404, 404]
+
+
 def test_a_bad_edit_or_interaction_changes_nothing(pair):
     server = pair[0]
     problem(admin(server, "PUT", "/items/bad", {"name": "Bad", "attributes": {" ": ["x"]}}), 422)

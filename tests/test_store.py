@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
@@ -12,14 +13,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import exc, func, select, text
 
+from earmark.api.admin import MAX_INTERACTIONS
 from earmark.api.cache import StateCache
-from earmark.api.editions import Edition
+from earmark.api.editions import Pace
 from earmark.api.metrics import DECIDE
 from earmark.catalog.edits import Delete, Hide, Put, edited
 from earmark.dialogue.requests import Opening, Plain, Text
 from earmark.errors import InputError
 from earmark.store import changes, tables
-from earmark.store.database import Database
+from earmark.store.batches import Batches
+from earmark.store.database import Database, UnavailableError
 from earmark.store.line import Line
 from earmark.store.marks import Marks, read_marks, take_origin
 from earmark.store.migration import VERSION_TABLE
@@ -115,8 +118,8 @@ def test_a_bad_or_overtaken_write_does_not_fail_its_batch(database):
 
 def test_a_write_notices_a_change_that_its_process_has_not_seen(database):
     with database.writing() as connection:
-        assert changes.append_edit(connection, Hide("mug", True), 0) == 1
-        assert changes.append_edit(connection, Delete("mug"), 0) is None
+        assert changes.append_edits(connection, [Hide("mug", True)], 0) == 1
+        assert changes.append_edits(connection, [Delete("mug")], 0) is None
     assert commit(database, opened("a"), seen=0) == [False]
     assert commit(database, opened("a"), seen=1) == [True]
 
@@ -170,17 +173,25 @@ def test_a_history_holds_only_what_lies_beyond_the_bundles_marks(database):
         assert read_history(connection, "key", Marks(1, 2)) == ([("jug", 1)], True)
 
 
+def test_the_most_interactions_in_a_request_are_stored_in_order(database):
+    likings = [Liking("key", "a%s?", f"i{row}", row + 0.5) for row in range(MAX_INTERACTIONS)]
+    with database.writing() as connection:
+        add_likings(connection, likings)
+    columns = select(*tables.interactions.c[(*Liking._fields, "source")]).order_by("id")
+    assert query(database, columns) == [(*one, "posted") for one in likings]
+
+
 def test_a_bundles_marks_hide_nothing_in_another_or_a_restored_database(database):
     with database.writing() as connection:
         for item in ("mug", "jug"):
-            changes.append_edit(connection, Delete(item), 9)
+            changes.append_edits(connection, [Delete(item)], 9)
     with database.reading() as connection:
         origin = take_origin(connection)
     with database.writing() as connection:
         assert read_marks(connection, origin) == Marks(2, 0)
         assert read_marks(connection, origin | {"database": "another"}) == Marks()
         connection.execute(text("DELETE FROM changes WHERE id = 2"))
-        assert changes.append_edit(connection, Delete("cup"), 1) == 2
+        assert changes.append_edits(connection, [Delete("cup")], 1) == 2
         assert read_marks(connection, origin) == Marks(1, 0)
 
 
@@ -213,12 +224,38 @@ def test_the_state_cache_drops_the_longest_silent(shop_bundle):
     assert cache.get("busy") and 2 < len(kept) < 20 and kept == list(range(kept[0], 100))
 
 
-def test_slow_work_leaves_the_event_loop_free(shop_bundle, monkeypatch):
-    edition = Edition(shop_bundle, shop_bundle.catalog, 0)
+def test_slow_work_leaves_the_event_loop_free():
+    def quick():
+        return threading.current_thread()
 
-    def on_loop(limit, **options):
-        monkeypatch.setattr("earmark.api.editions.QUICK_SECONDS", limit)
-        thread = asyncio.run(edition.run(DECIDE, threading.current_thread, **options))
-        return thread is threading.current_thread()
+    def costly():
+        until = time.thread_time() + 0.04
+        while time.thread_time() < until:
+            pass
+        return quick()
 
-    assert (on_loop(60), on_loop(60, slow=True), on_loop(0)) == (True, False, False)
+    def on_loop(pace, work, **options):
+        return asyncio.run(pace.run(DECIDE, work, **options)) is threading.current_thread()
+
+    pace = Pace(0)
+    assert not on_loop(Pace(60), quick) and not on_loop(pace, quick, slow=True)
+    assert not all(on_loop(pace, costly) for _ in range(10))
+    assert on_loop(pace, quick)
+
+
+def test_jobs_that_wait_together_share_a_batch_and_keep_their_own_outcomes():
+    batches = []
+
+    async def work(jobs):
+        batches.append("".join(jobs))
+        if failure := {"cd": ValueError("bug"), "gh": UnavailableError("away")}.get(batches[-1]):
+            raise failure
+        return [KeyError(job) if job == "b" else job.upper() for job in jobs]
+
+    async def everyone():
+        submit = Batches(work, 2).submit
+        outcomes = await asyncio.gather(*map(submit, "abcdefghi"), return_exceptions=True)
+        return [*map(str, outcomes), await submit("j")]
+
+    assert asyncio.run(everyone()) == ["A", "'b'", "bug", "bug", "E", "F", *["away"] * 3, "J"]
+    assert batches == ["ab", "cd", "ef", "gh", "j"]

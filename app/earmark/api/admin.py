@@ -1,6 +1,5 @@
 """The operator's routes: items, interactions, erasure and reloading."""
 
-import math
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Request, Response
@@ -9,10 +8,9 @@ from typing_extensions import TypedDict
 
 from earmark.api.access import require_admin
 from earmark.api.bodies import read_body, refusals, takes
-from earmark.api.editing import Editor, find_item, locate
+from earmark.api.editing import Editor, StoredItem, locate, stored_item
 from earmark.api.models import Models
 from earmark.api.problems import Problem
-from earmark.catalog.catalog import Catalog
 from earmark.catalog.edits import Delete, Hide, Put
 from earmark.dialogue import requests
 from earmark.dialogue.requests import MAX_ID_LENGTH, MAX_LIST_LENGTH, Id, Words
@@ -87,14 +85,6 @@ class InteractionsBody(RootModel[Any]):
         return self.root if isinstance(self.root, list) else [self.root]
 
 
-class StoredItem(TypedDict):
-    id: str
-    name: str
-    attributes: dict[str, list[str | float]]
-    details: dict[str, str]
-    hidden: bool
-
-
 class Added(TypedDict):
     added: int
 
@@ -124,7 +114,7 @@ def _editor(request: Request) -> Editor:
 @router.get("/items/{item_id:path}", responses=refusals(404))
 async def read_item(request: Request, item_id: PathId) -> StoredItem:
     """An item as it is served now."""
-    return _show(await _editor(request).catalogs(), item_id)
+    return stored_item(await _editor(request).catalogs(), item_id)
 
 
 @router.put(
@@ -135,11 +125,9 @@ async def read_item(request: Request, item_id: PathId) -> StoredItem:
 async def put_item(request: Request, response: Response, item_id: PathId) -> StoredItem:
     """Add an item, or replace all that is known of it. It can be shown from the next turn on."""
     body = await read_body(request, ItemBody)
-    before, after = await _editor(request).apply(
-        Put(item_id, body.name, body.attributes, body.details)
-    )
-    response.status_code = 200 if locate(before, item_id) else 201
-    return _show(after, item_id)
+    made = await _editor(request).apply(Put(item_id, body.name, body.attributes, body.details))
+    response.status_code = 201 if made.is_new else 200
+    return made.item
 
 
 @router.patch(
@@ -150,8 +138,7 @@ async def put_item(request: Request, response: Response, item_id: PathId) -> Sto
 async def patch_item(request: Request, item_id: PathId) -> StoredItem:
     """Hide an item or show it again, in open conversations too."""
     body = await read_body(request, ItemChange)
-    _, after = await _editor(request).apply(Hide(item_id, body.hidden))
-    return _show(after, item_id)
+    return (await _editor(request).apply(Hide(item_id, body.hidden))).item
 
 
 @router.delete("/items/{item_id:path}", status_code=204, responses=refusals(404))
@@ -196,21 +183,3 @@ async def reload_models(request: Request) -> Reloaded:
         raise Problem(422, f"{' '.join(refused)} The old bundle is still being served.")
     await request.app.state.database.write(changes.append, "reload")
     return {"models": models.hashes()}
-
-
-def _show(catalogs: list[Catalog], item_id: str) -> StoredItem:
-    catalog, row = find_item(catalogs, item_id)
-    attributes: dict[str, list[str | float]] = {}
-    for column in sorted(catalog.held_by(row).tolist()):
-        facet = catalog.facet(column).name
-        number = catalog.numbers[facet].item(row) if facet in catalog.numbers else math.nan
-        attributes.setdefault(facet, []).append(
-            catalog.value(column) if math.isnan(number) else number
-        )
-    return {
-        "id": item_id,
-        "name": catalog.names[row],
-        "attributes": attributes,
-        "details": {name: texts[row] for name, texts in catalog.details.items() if texts[row]},
-        "hidden": bool(catalog.hidden[row]),
-    }

@@ -32,9 +32,9 @@ class StateCache:
         context = state.position.context
         evidence = context.evidence
         ids = len(evidence.asked) + len(evidence.rejected_items) + len(evidence.excluded_items)
-        each_position = 800 + 8 * ids
+        turns = len(context.trail) + 2
         size = 6 * said_bytes + 32 * (ids + len(context.history))
-        size += each_position * (len(context.trail) + 2)
+        size += turns * (1000 + 8 * turns)  # Each earlier position has its own trail.
         self._entries[session.key] = Cached(session, edition, state, size)
         self._room -= size
         while self._room < 0:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -58,30 +59,25 @@ class ChangeLog:
         self.last_reload = max(self.last_reload, news.reload)
 
 
-class Edition:
-    """An engine, with the edits up to `number`. Making one is slow."""
+class Pace:
+    """Where one bundle's work runs, by the CPU time that each kind of it has lately taken."""
 
-    def __init__(self, bundle: Bundle, catalog: Catalog, number: int) -> None:
-        self.engine = replace(bundle, catalog=catalog).engine()
-        self.number = number
-        self._calls = 0
-        self.engine.open(Opening())  # The first call fills caches, so time the second.
-        _ = bundle.histories.matrix  # Otherwise the first known user would wait for it.
-        began = time.thread_time()
-        self.engine.open(Opening())
-        self._pace = time.thread_time() - began
+    def __init__(self, seconds: float) -> None:
+        self._seconds: dict[str, float] = defaultdict(lambda: seconds)
+        self._calls: Counter[str] = Counter()
 
     async def run(
         self, stage: Histogram, work: Callable[..., T], *args: Any, slow: bool = False
     ) -> T:
-        """Do some of the engine's work, in a thread if it would keep other requests waiting."""
-        if slow or self._pace > QUICK_SECONDS:
+        """Do some of an engine's work, in a thread if it would keep other requests waiting."""
+        kind = work.__name__
+        if slow or self._seconds[kind] > QUICK_SECONDS:
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(_threads, self._call, stage, work, args, not slow)
         # Requests that came together now run the engine one after another, on warm CPU caches.
         await asyncio.sleep(0)
-        self._calls += 1
-        return self._call(stage, work, args, self._calls % PACED_ONE_IN == 0)
+        self._calls[kind] += 1
+        return self._call(stage, work, args, self._calls[kind] % PACED_ONE_IN == 0)
 
     def _call(
         self, stage: Histogram, work: Callable[..., T], args: Sequence[Any], paced: bool
@@ -89,9 +85,31 @@ class Edition:
         began, cpu = time.perf_counter(), time.thread_time() if paced else 0
         result = work(*args)
         if paced:
-            self._pace += 0.1 * (time.thread_time() - cpu - self._pace)
+            usual = self._seconds[work.__name__]
+            self._seconds[work.__name__] = usual + 0.1 * (time.thread_time() - cpu - usual)
         stage.observe(time.perf_counter() - began)
         return result
+
+
+class Edition:
+    """An engine, with the edits up to `number`. Making one is slow."""
+
+    def __init__(
+        self, bundle: Bundle, catalog: Catalog, number: int, pace: Pace | None = None
+    ) -> None:
+        self.engine = replace(bundle, catalog=catalog).engine()
+        self.number, self._bundle = number, bundle
+        self.engine.open(Opening())  # The first call fills caches.
+        if pace is None:
+            _ = bundle.histories.matrix  # Otherwise the first known user would wait for it.
+            began = time.thread_time()
+            self.engine.open(Opening())
+            pace = Pace(time.thread_time() - began)
+        self._pace, self.run = pace, pace.run
+
+    def over(self, catalog: Catalog, number: int) -> "Edition":
+        """A later edition of the same bundle."""
+        return Edition(self._bundle, catalog, number, self._pace)
 
 
 class Served:
@@ -101,7 +119,7 @@ class Served:
         self.bundle, self.marks, self._log = bundle, marks, log
         self.used = time.monotonic()
         self._rebuilding = asyncio.Lock()
-        self._edition = self._edited(bundle.catalog, marks.changes)
+        self._edition = Edition(bundle, *self._edited(bundle.catalog, marks.changes))
 
     async def edition(self) -> Edition:
         """An edition with every edit that this process knows of."""
@@ -111,7 +129,7 @@ class Served:
             async with self._rebuilding:
                 if (old := self._edition).number < wanted:
                     with metrics.REBUILD.time():
-                        new = await asyncio.to_thread(self._edited, old.engine.catalog, old.number)
+                        new = await asyncio.to_thread(self._following, old)
                     self.adopt(new)
         return self._edition
 
@@ -119,7 +137,10 @@ class Served:
         if edition.number > self._edition.number:
             self._edition = edition
 
-    def _edited(self, catalog: Catalog, after: int) -> Edition:
+    def _following(self, old: Edition) -> Edition:
+        return old.over(*self._edited(old.engine.catalog, old.number))
+
+    def _edited(self, catalog: Catalog, after: int) -> tuple[Catalog, int]:
         edits = self._log.edits_after(after)
         catalog = fitting(catalog, [edit for _, edit in edits], logger.warning)
-        return Edition(self.bundle, catalog, edits[-1][0] if edits else after)
+        return catalog, edits[-1][0] if edits else after

@@ -22,8 +22,9 @@ from earmark.dialogue.requests import Opening, Reply
 from earmark.errors import RequestError
 
 if TYPE_CHECKING:  # The answers' types are the server's own, but FastAPI is slow to import.
-    from earmark.api.admin import Added, Erased, Reloaded, StoredItem
+    from earmark.api.admin import Added, Erased, Reloaded
     from earmark.api.attributes import AttributePage
+    from earmark.api.editing import StoredItem
     from earmark.api.health import Readiness
     from earmark.api.turns import SessionView
     from earmark.client.remote import AsyncClient, Client

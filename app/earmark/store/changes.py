@@ -42,13 +42,15 @@ def read_news(connection: Connection, after: int = 0) -> News:
     return News(head, edits, reload)
 
 
-def append_edit(connection: Connection, edit: Edit, after: int) -> int | None:
-    """The edit's number; None, with nothing written, if another edit has come since `after`."""
+def append_edits(connection: Connection, edits: Sequence[Edit], after: int) -> int | None:
+    """The last one's number; None, with nothing written, if another edit has come since `after`."""
     _lock(connection)
     if read_news(connection, after).edits:
         return None
-    kind = next(name for name, one in _EDITS.items() if isinstance(edit, one))
-    return append(connection, kind, edit=orjson.dumps(edit).decode())
+    for edit in edits:
+        kind = next(name for name, one in _EDITS.items() if isinstance(edit, one))
+        number = append(connection, kind, edit=orjson.dumps(edit).decode())
+    return number
 
 
 def append(connection: Connection, kind: str, **columns: str) -> int:

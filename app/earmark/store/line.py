@@ -17,7 +17,7 @@ class Line:
         self._engine = database.engine
         self._failure: type[Exception] = database.engine.dialect.loaded_dbapi.Error
         self._is_sqlite = database.file is not None
-        self.placeholder = "?" if self._is_sqlite else "%s"
+        self.dialect = database.engine.dialect
         self._connection: PoolProxiedConnection | None = None
         self._cursor: DBAPICursor
 

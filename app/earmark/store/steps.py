@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
+from sqlalchemy import Connection, Dialect
 
 from earmark.dialogue.actions import Action, Said
 from earmark.dialogue.engine import History
@@ -121,11 +122,18 @@ def write_steps(line: Line, steps: Sequence[Step]) -> None:
     _execute(line, _LIKE, [step.liked for step in steps if step.liked])
 
 
+def write_likings(connection: Connection, rows: Sequence[Row]) -> None:
+    """One statement for all: the driver's `executemany` hands the GIL over for every row."""
+    connection.exec_driver_sql(*_bound(connection.dialect, _LIKE, rows))
+
+
 def _execute(line: Line, statement: str, rows: Sequence[Row]) -> int:
-    if not rows:
-        return 0
-    sql = _filled(statement, line.placeholder, len(rows), len(rows[0]))
-    return line.execute(sql, tuple(chain.from_iterable(rows))).rowcount
+    return line.execute(*_bound(line.dialect, statement, rows)).rowcount if rows else 0
+
+
+def _bound(dialect: Dialect, statement: str, rows: Sequence[Row]) -> tuple[str, Row]:
+    placeholder = "?" if dialect.paramstyle == "qmark" else "%s"
+    return _filled(statement, placeholder, len(rows), len(rows[0])), tuple(chain(*rows))
 
 
 @lru_cache(512)

@@ -4,11 +4,12 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Executable, bindparam, delete, insert, null, select, union_all
+from sqlalchemy import Connection, Executable, bindparam, delete, null, select, union_all
 
 from earmark.dialogue.engine import History
 from earmark.store import changes as log
 from earmark.store.marks import Marks
+from earmark.store.steps import write_likings
 from earmark.store.tables import changes, interactions, sessions
 
 MOST_RECENT = 5000
@@ -49,8 +50,8 @@ def read_history(connection: Connection, user_key: str, marks: Marks) -> History
 
 
 def add_likings(connection: Connection, likings: Sequence[Liking]) -> None:
-    shared = {"source": "posted", "created_at": time.time()}
-    connection.execute(insert(interactions), [one._asdict() | shared for one in likings])
+    now = time.time()
+    write_likings(connection, [(*one, "posted", now) for one in likings])
 
 
 def erase_user(connection: Connection, user_key: str) -> tuple[int, int]:
