@@ -142,3 +142,25 @@ def test_a_bad_key_is_refused_without_being_repeated():
     with pytest.raises(earmark.InputError) as caught:
         earmark.Client(api_key="hunter2\nX: y")
     assert "hunter2" not in str(caught.value)
+
+
+def test_requests_beyond_the_connections_wait_their_turn_and_no_longer_than_the_timeout():
+    async def gathered(timeout):
+        sending, released = [], asyncio.Event()
+
+        async def handle(request):
+            sending.append(request)
+            await released.wait()
+            return httpx.Response(200, json=TURN)
+
+        options = {"transport": httpx.MockTransport(handle), "retries": 0, "timeout": timeout}
+        client = earmark.AsyncClient(limits=httpx.Limits(max_connections=2), **options)
+        calls = [asyncio.create_task(client.start()) for _ in range(5)]
+        await asyncio.sleep(0.05)
+        assert len(sending) == 2
+        released.set()
+        outcomes = await asyncio.gather(*calls, client.start(), return_exceptions=True)
+        return [isinstance(one, earmark.UnavailableError) for one in outcomes]
+
+    assert asyncio.run(gathered(60)) == [False] * 6
+    assert asyncio.run(gathered(0))[:5] == [False, False, True, True, True]

@@ -10,7 +10,7 @@ from earmark import AsyncClient, Client, Recommender
 from tests.http_talk import ok, send
 
 TELL = {"want": ["material:steel"]}
-AT_ONCE = 32
+AT_ONCE = 500
 
 
 def clients(shop):
@@ -22,12 +22,12 @@ def clients(shop):
 
         waiting = AsyncClient(server.url)
         talks = [loop.run(waiting.start(**WISH)) for _ in range(AT_ONCE)]
-        yield "AsyncClient: tell", median(lambda talk: loop.run(talk.tell(**TELL)), talks)
+        yield "AsyncClient: tell", median(lambda talk: loop.run(talk.tell(**TELL)), talks[:21])
 
         async def everyone():
             await asyncio.gather(*(talk.tell(**TELL) for talk in talks))
 
-        each = median(lambda _: loop.run(everyone()), range(5)) / AT_ONCE
+        each = once(loop.run, everyone()) / AT_ONCE
         yield f"AsyncClient: each of {AT_ONCE} at once", each
         loop.run(waiting.close())
     yield "Recommender.load", once(Recommender.load, shop.model)

@@ -44,6 +44,10 @@ def refuse(server, turn):
     return ok(send(server, turn, refusal(turn)))
 
 
+def fetch(server, path):
+    server.http.get(path).raise_for_status()
+
+
 def megabytes(server):
     return f"{psutil.Process(server.pid).memory_info().rss / 1e6:,.0f} MB"
 
@@ -69,10 +73,7 @@ def conversations(shop):
         elsewhere = [refuse(server, turn) for turn in opened(server)]
         yield "a reply on another replica", median(partial(refuse, replica), elsewhere)
         for path in ("/attributes", "/attributes?q=ka", "/metrics"):
-            yield (
-                f"GET {path}",
-                median(lambda _, path=path: server.http.get(path).raise_for_status()),
-            )
+            yield f"GET {path}", median(partial(fetch, server), [path] * 21)
         yield "POST /welcome", median(lambda _: ok(server.http.post("/welcome")))
         yield "the server's memory at its start", idle
         yield "the server's memory after all that", megabytes(server)
@@ -94,7 +95,8 @@ def longest(server, replica):
     last = turns[-1]
     yield "the longest conversation, with lists of 100", f"{len(seconds):,} turns"
     yield "the slowest of its last five turns", max(seconds[-5:])
-    yield from beside(server, "reading it", lambda: once(view, server, last))
+    path = f"/sessions/{last['session_id']}"  # Parsing the answer here would delay the bystander.
+    yield from beside(server, "reading it", partial(once, fetch, server, path))
     yield from beside(
         replica,
         "its undo on another replica",

@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+import sys
 import time
 from collections.abc import Coroutine
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar, Unpack
 
 import httpx
@@ -19,6 +20,9 @@ from earmark.errors import InputError, RequestError
 
 T = TypeVar("T")
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+
+_LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20)
+"""The default of httpx."""
 
 
 class _Connection(Routes, Generic[Http]):
@@ -42,6 +46,7 @@ class _Connection(Routes, Generic[Http]):
             False: _headers(api_key or admin_key),
             True: _headers(admin_key or api_key),
         }
+        self._limits: httpx.Limits = httpx_options.setdefault("limits", _LIMITS)
         self._http: Http = self._kind(timeout=timeout, **httpx_options)
         self._root = str(address).rstrip("/")
         # Parsing a URL is a large part of a request's cost, so the busy ones are parsed once.
@@ -138,7 +143,7 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
         next(plan)
         while True:
             try:
-                outcome = await self._http.send(request)
+                outcome = await self._send(request)
             except httpx.RequestError as error:
                 outcome = error
             try:
@@ -146,6 +151,22 @@ class AsyncClient(_Connection[httpx.AsyncClient]):
             except StopIteration as finished:
                 result: T = finished.value
                 return result
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        """Wait for a connection here: httpx would walk its whole queue for every request."""
+        try:
+            async with asyncio.timeout(self._http.timeout.pool):
+                await self._places.acquire()
+        except TimeoutError:
+            raise httpx.PoolTimeout("Every connection is in use", request=request) from None
+        try:
+            return await self._http.send(request)
+        finally:
+            self._places.release()
+
+    @cached_property
+    def _places(self) -> asyncio.Semaphore:
+        return asyncio.Semaphore(self._limits.max_connections or sys.maxsize)
 
 
 class RemoteConversation(Conversation):
