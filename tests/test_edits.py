@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.catalog.catalog import Catalog
+from earmark.catalog.catalog import Catalog, Facet
 from earmark.catalog.edits import Delete, Hide, Put, edited
 from earmark.errors import RequestError
 from tests.tables import catalog_of
@@ -74,6 +74,20 @@ def test_an_edit_that_changes_no_attribute_keeps_the_matrix():
     assert catalog.matrix is BASE.matrix and catalog.attributes is BASE.attributes
     assert (catalog.names[1], catalog.numbers["price"][1]) == ("Renamed", 16)
     assert (BASE.names[1], BASE.numbers["price"][1], BASE.hidden.any()) == ("B", 15, False)
+
+
+@pytest.mark.parametrize("pieces", [[[0, 1, 2]], [[0], [1], [2]]])
+def test_a_flag_that_gets_a_third_value_is_an_ordinary_facet(pieces):
+    both = np.arange(2)
+    catalog = Catalog.build("ab", "AB", [(Facet("ve:gan", "flag", ("Y", "N")), both, both)])
+    puts = [
+        Put(key, key, {"ve:gan": [value]})
+        for key, value in zip("cde", [True, "a:b", True], strict=True)
+    ]
+    for piece in pieces:
+        catalog = edited(catalog, [puts[at] for at in piece])
+    assert catalog.facets == (Facet("ve:gan", "single", ("Y", "N", "a:b", "yes")),)
+    assert [held(catalog, key) for key in "cde"] == [{"ve:gan:Y"}, {"ve:gan:a:b"}, {"ve:gan:yes"}]
 
 
 keys = st.sampled_from("abcd")

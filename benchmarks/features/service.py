@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -12,6 +13,9 @@ import psutil
 
 from benchmarks.features.timing import beside, median, once
 from earmark.bundles import read_bundle, write_bundle
+from earmark.catalog.edits import Put
+from earmark.store.changes import append_edits, read_head
+from earmark.store.database import Database
 from tests.http_talk import ADMIN_ENV, admin, insight, ok, refusal, send, start, view
 from tests.servers import serving
 
@@ -121,6 +125,18 @@ def administration(shop):
                 server, "a reload", lambda: once(lambda: ok(admin(server, "POST", "/admin/reload")))
             )
             yield "the server's memory after all that", megabytes(server)
+            yield from restarts(replica)
+
+
+def restarts(server):
+    """Every start applies all the edits that the database holds."""
+    server.kill()
+    yield "a start", once(server.start)
+    server.kill()
+    puts = [Put(f"log{n}", "Paper lamp", {"brand": [f"maker {n}"]}) for n in range(10_000)]
+    with closing(Database(server.db)) as database, database.writing() as connection:
+        append_edits(connection, puts, read_head(connection))
+    yield "a start after 10,000 edits, each with a new value", once(server.start)
 
 
 def edits(server, replica):

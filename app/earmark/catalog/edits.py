@@ -77,7 +77,8 @@ class _Draft:
         self.base = base
         self.facets = list(base.facets)
         self.new_items: dict[str, int] = {}
-        self.new_attributes: list[tuple[str, int]] = []
+        self.new_attributes: dict[str, int] = {}
+        """Each id, with its facet's position. The facets get their new values at the end."""
         self.rows: dict[int, _Row] = {}
         self.hidden: dict[int, bool] = {}
         self.deleted = set(base.deleted)
@@ -143,12 +144,12 @@ class _Draft:
         columns = self._columns[at]
         if folded(value) not in columns:
             key = f"{facet.name}:{value}"
-            if key in self.base.attributes or any(key == old for old, _ in self.new_attributes):
+            if key in self.base.attributes or key in self.new_attributes:
                 raise RequestError(f"The attribute id {key!r} belongs to another facet.")
             columns[folded(value)] = len(self.base.attributes) + len(self.new_attributes)
-            self.new_attributes.append((key, at))
-            kind = "single" if facet.kind == "flag" and len(facet.values) > 1 else facet.kind
-            self.facets[at] = replace(facet, kind=kind, values=(*facet.values, value))
+            self.new_attributes[key] = at
+            if facet.kind == "flag" and len(columns) > 2:
+                self.facets[at] = replace(facet, kind="single")
         return columns[folded(value)]
 
     def catalog(self) -> Catalog:
@@ -162,9 +163,8 @@ class _Draft:
         if added:
             changes["items"] = base.items.extended(self.new_items)
         if self.new_attributes:
-            keys, facets = zip(*self.new_attributes, strict=True)
-            changes["attributes"] = base.attributes.extended(keys)
-            changes["facet_of"] = np.concatenate([base.facet_of, facets])
+            changes["attributes"] = base.attributes.extended(self.new_attributes)
+            changes["facet_of"] = np.append(base.facet_of, list(self.new_attributes.values()))
         if added or self.new_attributes or any(map(self._has_moved, self.rows)):
             return replace(base, matrix=self._matrix(), **changes)
         # A catalogue's cached properties rest on its matrix and its attributes alone.
@@ -193,10 +193,19 @@ class _Draft:
                 texts[row] = entry.put.details.get(name, "")
         return {
             "names": names,
-            "facets": tuple(self.facets),
+            "facets": self._facets(),
             "numbers": numbers,
             "details": {name: texts for name, texts in details.items() if any(texts)},
         }
+
+    def _facets(self) -> tuple[Facet, ...]:
+        added: list[list[str]] = [[] for _ in self.facets]
+        for key, at in self.new_attributes.items():
+            added[at].append(key.removeprefix(f"{self.facets[at].name}:"))
+        return tuple(
+            replace(facet, values=facet.values + tuple(values))
+            for facet, values in zip(self.facets, added, strict=True)
+        )
 
     def _matrix(self) -> "csr_array[np.float32]":
         """The put rows go below the old ones, and then each item takes its latest."""
