@@ -1,13 +1,12 @@
 """Making live edits: check each against every served bundle, log them, and serve them."""
 
-import asyncio
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from earmark.api.editions import Edition
+from earmark.api.editions import Edition, rebuild
 from earmark.api.models import Models
 from earmark.api.problems import Problem
 from earmark.catalog.catalog import Catalog
@@ -63,7 +62,7 @@ class Editor:
         served = [await self._models.named(name) for name in self._models.names]
         before = [await one.edition() for one in served]
         # Building before the commit means that no turn in this process waits for it.
-        outcomes, editions = await asyncio.to_thread(_build, before, edits)
+        outcomes, editions = await rebuild(_build, before, edits)
         if made := [e for e, one in zip(edits, outcomes, strict=True) if isinstance(one, Made)]:
             number = await self._database.write(append_edits, made, seen)
             if number is None:

@@ -32,6 +32,12 @@ PACED_ONE_IN = 8
 
 logger = logging.getLogger(__name__)
 _threads = ThreadPoolExecutor(8, "turn")
+_builder = ThreadPoolExecutor(1, "rebuild")
+
+
+async def rebuild(work: Callable[..., T], *args: Any) -> T:
+    """Make editions in one thread, since the C allocator keeps freed memory for each thread."""
+    return await asyncio.get_running_loop().run_in_executor(_builder, work, *args)
 
 
 class ChangeLog:
@@ -129,7 +135,7 @@ class Served:
             async with self._rebuilding:
                 if (old := self._edition).number < wanted:
                     with metrics.REBUILD.time():
-                        new = await asyncio.to_thread(self._following, old)
+                        new = await rebuild(self._following, old)
                     self.adopt(new)
         return self._edition
 

@@ -70,7 +70,10 @@ class Gate:
         except Exception as error:
             if status:
                 raise
-            await explain(error, request_id)(scope, receive, answer)
+            response = explain(error, request_id)
+            # Its frames form a cycle, which would keep a replaced engine until a collection.
+            error.__traceback__ = None
+            await response(scope, receive, answer)
         finally:
             self._in_flight -= 1
             self._record(scope, request_id, status, time.perf_counter() - began)

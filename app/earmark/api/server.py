@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 GRACE_SECONDS = 20
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies' usual 60, so that they and not the server close an idle connection."""
+YOUNG_OBJECTS = 10_000
+"""Between collections. With Python's 700, most that are walked belong to requests in flight."""
 
 _HANDOVER = "EARMARK_WORKER_SETTINGS"
 
@@ -61,6 +63,7 @@ def _create(settings: Settings) -> "Gate":
 
     # Otherwise each full collection walks every imported module. Bundles stay collectable.
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     return create_app(settings)
 
 
