@@ -27,6 +27,7 @@ from earmark.dialogue.showing import show_items, show_move
 from earmark.dialogue.strategies import Strategy
 from earmark.dialogue.wording import Wording
 from earmark.errors import FinishedError, RequestError
+from earmark.reflection.evidence import Evidence
 
 if TYPE_CHECKING:
     from earmark.dialogue.text import Reader
@@ -48,8 +49,33 @@ class Position(NamedTuple):
 
     context: Context
     mind: Any
-    previous: "Position | None" = None
+    previous: "_Past | None" = None
     """Where `undo` leads."""
+
+
+class _Past(NamedTuple):
+    """A position without its lists that only grow, or memory would grow with the turns squared."""
+
+    position: Position
+    rejected: int
+    asked: int
+
+    @classmethod
+    def of(cls, position: Position) -> "_Past":
+        evidence = position.context.evidence
+        return cls(
+            _cut(position, evidence, 0, 0), len(evidence.rejected_items), len(evidence.asked)
+        )
+
+    def restored(self, later: Position) -> Position:
+        return _cut(self.position, later.context.evidence, self.rejected, self.asked)
+
+
+def _cut(position: Position, lists: Evidence, rejected: int, asked: int) -> Position:
+    evidence = position.context.evidence._replace(
+        rejected_items=lists.rejected_items[:rejected], asked=lists.asked[:asked]
+    )
+    return position._replace(context=position.context._replace(evidence=evidence))
 
 
 class State(NamedTuple):
@@ -210,7 +236,7 @@ class Engine:
         if first.type == "undo":
             if position.previous is None:
                 raise RequestError("There is nothing to undo: no reply has been given yet.")
-            return position.previous
+            return position.previous.restored(position)
         action = _open_action(state.said)
         hearing.check_fit(action, first)
         if isinstance(first, Accept):
@@ -226,7 +252,7 @@ class Engine:
         mind = position.mind
         if rejected := evidence.rejected_items[len(before.evidence.rejected_items) :]:
             mind = self.strategy.reflect(mind, context, rejected)
-        return Position(context, mind, position)
+        return Position(context, mind, _Past.of(position))
 
     def _act(self, position: Position, number: int, after: str | None) -> Said:
         context = position.context

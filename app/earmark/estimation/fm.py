@@ -6,6 +6,7 @@ scoring items is one product of that table with the user's vector.
 """
 
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class FactorizationMachine:
 
     def __init__(self, catalog: Catalog, tensors: Tensors) -> None:
         items, attributes = catalog.matrix.shape
-        self._tensors = tensors
+        self._tensors, self._matrix = tensors, catalog.matrix
         self._weights = dict(zip(TERMS, tensors["calibration"].tolist(), strict=True))
         self.counts = _padded(tensors["counts"], items)
         seen, fame, size = self.counts > 0, np.log1p(self.counts), np.log1p(catalog.sizes)
@@ -167,6 +168,17 @@ class FactorizationMachine:
     def _by_seen(self, term: str) -> Floats:
         weights = np.where(self.counts > 0, self._weights[term], self._weights[f"unseen_{term}"])
         return np.asarray(weights, np.float32)[:, None]
+
+
+_in_use: WeakValueDictionary[tuple[int, int], FactorizationMachine] = WeakValueDictionary()
+
+
+def shared_fm(catalog: Catalog, tensors: Tensors) -> FactorizationMachine:
+    """One FM for all catalogues with the same matrix, which most live edits leave alone."""
+    key = id(catalog.matrix), id(tensors)  # The FM holds both, so neither id can be reused.
+    if (fm := _in_use.get(key)) is None:
+        fm = _in_use[key] = FactorizationMachine(catalog, tensors)
+    return fm
 
 
 def habits_of(counts: Floats, history: Ints, usual: Floats) -> Floats:

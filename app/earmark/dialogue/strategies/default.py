@@ -9,7 +9,7 @@ from earmark.action.questions import QuestionScorer
 from earmark.action.summaries import responses, summarise
 from earmark.catalog.catalog import Catalog
 from earmark.dialogue.strategies import Model, Strategy
-from earmark.estimation.fm import FactorizationMachine, Taste
+from earmark.estimation.fm import Taste, shared_fm
 from earmark.reflection.belief import Belief, Likelihood
 from earmark.reflection.online import rejection_step
 
@@ -19,7 +19,7 @@ MOST_SKIPS = 4
 
 class Earmark(Strategy[Taste]):
     def __init__(self, catalog: Catalog, model: Model) -> None:
-        self.fm = FactorizationMachine(catalog, model.checkpoints["fm"])
+        self.fm = shared_fm(catalog, model.checkpoints["fm"])
         self.likelihood = Likelihood(catalog)
         self.scorer = QuestionScorer(catalog, model.settings["questions"])
         self.policy: Policy = Network(model.checkpoints["policy"])

@@ -5,13 +5,13 @@ from earmark.action.suggestions import first_results, query_results, survey
 from earmark.action.tightening import has_choice, last_pua, observe
 from earmark.catalog.catalog import Catalog
 from earmark.dialogue.strategies import Model, Strategy
-from earmark.estimation.fm import FactorizationMachine, Taste
+from earmark.estimation.fm import Taste, shared_fm
 
 
 class QueryTightening(Strategy[Taste]):
     def __init__(self, catalog: Catalog, model: Model) -> None:
         self.catalog = catalog
-        self.fm = FactorizationMachine(catalog, model.checkpoints["fm"])
+        self.fm = shared_fm(catalog, model.checkpoints["fm"])
         self.policy = model.checkpoints["policy"]["suggest"]
 
     def begin(self, context: Context) -> Taste:
