@@ -169,8 +169,16 @@ def test_a_history_holds_only_what_lies_beyond_the_bundles_marks(database):
     with database.writing() as connection:
         changes.append(connection, "erase", user_key="key")
         add_likings(connection, [Liking("key", "ann", item) for item in ("mug", "jug", "jug")])
-        assert read_history(connection, "key", Marks()) == ([("jug", 2), ("mug", 1)], False)
+        assert read_history(connection, "key", Marks()) == ([("mug", 1), ("jug", 2)], False)
         assert read_history(connection, "key", Marks(1, 2)) == ([("jug", 1)], True)
+
+
+def test_a_history_is_in_the_order_of_each_items_latest_liking(database):
+    with database.writing() as connection:
+        for items in (["jug", "pot", "cup"], ["mug", "jug", "bowl"]):
+            add_likings(connection, [Liking("key", "ann", item) for item in items])
+        recent = read_history(connection, "key", Marks()).recent
+    assert recent == [("pot", 1), ("cup", 1), ("mug", 1), ("jug", 2), ("bowl", 1)]
 
 
 def test_the_most_interactions_in_a_request_are_stored_in_order(database):

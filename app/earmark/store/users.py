@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, delete, null, select, union_all
@@ -24,29 +25,29 @@ class Liking(NamedTuple):
 
 
 _RECENT = (
-    select(interactions.c.item_id, interactions.c.weight)
+    select(*interactions.c["id", "item_id", "weight"])
     .where(interactions.c.user_key == bindparam("user"), interactions.c.id > bindparam("liked"))
     .order_by(interactions.c.id.desc())
     .limit(MOST_RECENT)
     .subquery()
 )
-_ERASURES = select(null(), null()).where(
+_ERASURES = select(changes.c.id, null(), null()).where(
     changes.c.user_key == bindparam("user"), changes.c.id > bindparam("changed")
 )
 _HISTORY: Executable = union_all(select(_RECENT), _ERASURES)
 
 
 def read_history(connection: Connection, user_key: str, marks: Marks) -> History:
-    """What a bundle with these marks does not know of the user."""
+    """What a bundle with these marks does not know of the user, the latest liked item last."""
     weights: dict[str, float] = {}
     erased = False
     after = {"user": user_key, "liked": marks.interactions, "changed": marks.changes}
-    for item_id, weight in connection.execute(_HISTORY, after).all():
+    for _, item_id, weight in sorted(connection.execute(_HISTORY, after).all(), key=itemgetter(0)):
         if item_id is None:
             erased = True
         else:
-            weights[item_id] = weights.get(item_id, 0.0) + weight
-    return History(sorted(weights.items()), trained=not erased)
+            weights[item_id] = weights.pop(item_id, 0.0) + weight
+    return History(list(weights.items()), trained=not erased)
 
 
 def add_likings(connection: Connection, likings: Sequence[Liking]) -> None:
