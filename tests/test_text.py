@@ -15,8 +15,8 @@ from earmark.catalog.files import read_items
 from earmark.dialogue import hearing
 from earmark.dialogue.phrasebook import Phrasebook, read_phrasebook
 from earmark.dialogue.requests import Accept, Pick, Plain, Tell, Understanding
-from earmark.dialogue.text import Reader, cues
-from earmark.dialogue.text.tokens import stem
+from earmark.dialogue.text import Reader, cues, lexicon
+from earmark.dialogue.text.tokens import stem, words
 from earmark.dialogue.wording import Wording
 from earmark.reflection.evidence import Evidence
 
@@ -325,19 +325,37 @@ def test_long_prose_is_read_and_a_heap_of_signs_is_not():
 
 
 def test_a_reader_after_an_edit_has_new_words_and_counts_but_reads_no_value_again(monkeypatch):
-    def wanted(catalog, text, book=Phrasebook()):  # noqa: B008
-        return [
-            one for reply in Reader(catalog, book).read(text, None).replies for one in reply.want
-        ]
+    def wanted(reader, text):
+        return [one for reply in reader.read(text, None).replies for one in reply.want]
 
     _, catalog = tiny(colour=["olive", "red"], flavour=["mint", "olive"])
-    assert wanted(catalog, "olive") == ["colour:olive"]
-    with monkeypatch.context() as patch:
-        patch.setattr("earmark.dialogue.text.lexicon.Terms", None)
-        catalog = edited(catalog, [Put("new", "New", {"flavour": ["olive"]})])
-        assert wanted(catalog, "olive") == ["flavour:olive"]
     book = Phrasebook(synonyms={"colour:red": ["ruby"]})
-    assert (wanted(catalog, "ruby", book), wanted(catalog, "ruby")) == (["colour:red"], [])
-    assert wanted(edited(catalog, [Put("new", "New", {"colour": ["ruby"]})]), "ruby") == [
-        "colour:ruby"
-    ]
+    before = Reader(catalog, book)
+    read = []
+    monkeypatch.setattr(lexicon, "words", lambda value: read.append(value) or words(value))
+    put = Put("new", "New", {"flavour": ["olive"], "colour": ["mint"]})
+    after = Reader(edited(catalog, [put, Put("0", "Old", {"colour": ["Mint"]})]), book)
+    assert wanted(before, "olive") + wanted(before, "mint") == ["colour:olive", "flavour:mint"]
+    assert wanted(after, "olive") + wanted(after, "mint") == ["flavour:olive", "colour:mint"]
+    assert (wanted(after, "ruby"), read) == (["colour:red"], ["mint"])
+
+
+NEW_VALUES = ["sage green", "wool", "reds", "nut-free", "teal/aqua (sea)", "turquoise", "maybe"]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["colour", "waterproof", "fit"]), st.sampled_from(NEW_VALUES)),
+        max_size=4,
+    )
+)
+@settings(max_examples=40)
+def test_a_reader_that_has_followed_edits_reads_as_a_new_one_does(values):
+    catalog, book = SHOP, BOOKS["shop"].model_copy()
+    reader = Reader(catalog, book)
+    for at, (facet, value) in enumerate(values):
+        catalog = edited(catalog, [Put(f"new{at}", "New", {facet: [value]})])
+        reader = Reader(catalog, book)
+    fresh = Reader(catalog, book.model_copy())
+    for text in (*NEW_VALUES, "sagegreen", "turqoise", "no nuts", "aqua fit", "red", "waterproof"):
+        assert reader.read(text, None) == fresh.read(text, None)

@@ -142,8 +142,8 @@ def restarts(server):
 def edits(server, replica):
     rows = count(5)  # Each edit is of another item.
 
-    def put(prefix="i", price=12.5, row=None):
-        body = {"name": "Paper lamp", "attributes": {"colour": ["red"], "price": [price]}}
+    def put(prefix="i", price=12.5, row=None, **more):
+        body = {"name": "Paper lamp", "attributes": {"colour": ["red"], "price": [price], **more}}
         ok(admin(server, "PUT", f"/items/{prefix}{row or next(rows)}", body))
 
     def hide():
@@ -166,6 +166,8 @@ def edits(server, replica):
     yield "PUT of another price", median(lambda cents: put("i", 12 + cents / 100, 10), few)
     yield "PATCH", median(lambda _: hide(), few)
     yield "DELETE", median(lambda row: ok(admin(server, "DELETE", f"/items/i{row}")), few)
+    texts = after(lambda: put(brand=[f"maker {next(rows)}"]), few)
+    yield "a text after a PUT of a new value", median(lambda _: start(server, text=TEXT), texts)
     for name, edit in (("PUT", put), ("PATCH", hide)):
         for place, one in (("", server), (", on another replica", replica)):
             turns = after(edit, opened(one))

@@ -14,9 +14,16 @@ Phrase = tuple[str, ...]
 class Phrases(Generic[T]):
     """A table that finds the longest phrase at a place in a text."""
 
-    def __init__(self, entries: Iterable[tuple[Phrase, T]] = ()) -> None:
-        self.meanings = dict(entries)
-        self._beginnings = {key[:end] for key in self.meanings for end in range(1, len(key) + 1)}
+    def __init__(
+        self, entries: Iterable[tuple[Phrase, T]] = (), earlier: "Phrases[T] | None" = None
+    ) -> None:
+        self.meanings: dict[Phrase, T] = dict(entries)
+        self._beginnings: set[Phrase] = {
+            key[:end] for key in self.meanings for end in range(1, len(key) + 1)
+        }
+        if earlier:
+            self.meanings = earlier.meanings | self.meanings
+            self._beginnings = earlier._beginnings | self._beginnings
 
     def match(self, text: Sequence[str], at: int) -> tuple[int, T | None]:
         """The length and the meaning of the longest phrase that starts at `at`; or (0, None)."""

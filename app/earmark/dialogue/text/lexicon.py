@@ -1,15 +1,14 @@
 """The words of one catalogue: its values, its facets and the operator's synonyms."""
 
 import re
-from collections import defaultdict
+import weakref
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from earmark.catalog.catalog import Catalog, Facet
-from earmark.catalog.vocabulary import Vocabulary
 from earmark.dialogue.phrasebook import Phrasebook, find_attribute
 from earmark.dialogue.text.cues import CUE_WORDS, CUES, ORDINARY, Phrase, Phrases, is_cue
 from earmark.dialogue.text.quantities import MEASURE_NAMES, QUANTITY_WORDS, Columns
@@ -48,28 +47,38 @@ class Term:
 class Terms:
     """Finds a catalogue's phrases in a text. It knows nothing of the items."""
 
-    def __init__(self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> None:
-        self.source = (catalog.facets, phrasebook)
-        self._terms: dict[Phrase, Term] = defaultdict(Term)
-        self._words: set[str] = set()
-        for facet, members in zip(catalog.facets, catalog.members, strict=True):
-            self._add_facet(facet, members.tolist(), columns)
-        for key, synonyms in phrasebook.synonyms.items():
-            named, attribute = catalog.find_facet(key), find_attribute(catalog, key)
-            if named and named.kind == "flag":
-                attribute = find_attribute(catalog, f"{key}:{named.values[0]}")
-                named = None
-            for synonym in synonyms:
-                if named:
-                    self._term(words(synonym)).facet = named.name
-                elif attribute is not None:
-                    self._term(words(synonym)).synonyms.append(attribute)
-        self._terms.pop((), None)
+    def __init__(
+        self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns, earlier: "Terms | None"
+    ) -> None:
+        """Many values take long to read, so those that `earlier` has read are not read again."""
+        self._facets, self._ids = catalog.facets, catalog.attributes.ids
+        if earlier and not earlier._leads_to(catalog):
+            earlier = None
+        self._old: dict[Phrase, Term] = earlier._phrases.meanings if earlier else {}
+        self._new: dict[Phrase, Term] = {}
+        self._words = set(CUE_WORDS | QUANTITY_WORDS)
+        if not earlier:
+            for facet, members in zip(catalog.facets, catalog.members, strict=True):
+                self._add_facet(facet, members.tolist(), columns)
+        for attribute in range(len(earlier._ids) if earlier else 0, len(self._ids)):
+            if catalog.facet(attribute).kind in ("single", "multi"):
+                self._add_spellings(attribute, catalog.value(attribute))
+        if not earlier:
+            self._add_synonyms(catalog, phrasebook)
+        self._new.pop((), None)
 
-        self._phrases = Phrases(self._terms.items())
-        self._compounds = {stem("".join(key)): term for key, term in self._terms.items()}
-        self._stems = {part for key in self._terms for part in key}
-        self._speller = Speller(self._words | CUE_WORDS | QUANTITY_WORDS)
+        phrases, speller = (earlier._phrases, earlier._speller) if earlier else (None, None)
+        self._phrases: Phrases[Term] = Phrases(self._new.items(), phrases)
+        self._speller: Speller = Speller(self._words, speller)
+        compounds = {stem("".join(key)): term for key, term in self._new.items()}
+        self._compounds: dict[str, Term] = (earlier._compounds if earlier else {}) | compounds
+        stems = {part for key in self._new for part in key}
+        self._stems: set[str] = (earlier._stems if earlier else set()) | stems
+        del self._old, self._new, self._words
+
+    def cover(self, catalog: Catalog) -> bool:
+        """Whether these are that catalogue's terms too."""
+        return (self._facets, self._ids) == (catalog.facets, catalog.attributes.ids)
 
     def knows(self, word: str) -> bool:
         """Whether the word is spelt as the catalogue, the grammar or ordinary English has it."""
@@ -104,6 +113,23 @@ class Terms:
             return 1, self._compounds[stems[at]]
         return length, term
 
+    def _leads_to(self, catalog: Catalog) -> bool:
+        """Whether the catalogue has the same facets and attributes, and at most more values."""
+        kinds = [[(one.name, one.kind) for one in each] for each in (self._facets, catalog.facets)]
+        return kinds[0] == kinds[1] and catalog.attributes.ids[: len(self._ids)] == self._ids
+
+    def _add_synonyms(self, catalog: Catalog, phrasebook: Phrasebook) -> None:
+        for key, synonyms in phrasebook.synonyms.items():
+            named, attribute = catalog.find_facet(key), find_attribute(catalog, key)
+            if named and named.kind == "flag":
+                attribute = find_attribute(catalog, f"{key}:{named.values[0]}")
+                named = None
+            for synonym in synonyms:
+                if named:
+                    self._term(words(synonym)).facet = named.name
+                elif attribute is not None:
+                    self._term(words(synonym)).synonyms.append(attribute)
+
     def _add_facet(self, facet: Facet, members: list[int], columns: Columns) -> None:
         name = words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", facet.name))
         if facet.kind == "flag":
@@ -112,13 +138,13 @@ class Terms:
         self._term(name).facet = facet.name
         if facet.kind == "range":
             self._add_column(facet, members, columns)
-            return
-        for attribute, value in zip(members, facet.values, strict=True):
-            self._add_value(attribute, words(value))
-            if "(" in value or "/" in value:
-                for part in value.partition("(")[0].split("/"):
-                    if len(part.strip()) > 2:
-                        self._term(words(part)).synonyms.append(attribute)
+
+    def _add_spellings(self, attribute: int, value: str) -> None:
+        self._add_value(attribute, words(value))
+        if "(" in value or "/" in value:
+            for part in value.partition("(")[0].split("/"):
+                if len(part.strip()) > 2:
+                    self._term(words(part)).synonyms.append(attribute)
 
     def _add_value(self, attribute: int, phrase: Phrase) -> None:
         while phrase and CUES.meanings.get(phrase[-1:]) in (",", "?"):
@@ -144,11 +170,23 @@ class Terms:
     def _term(self, phrase: Phrase) -> Term:
         phrase = phrase if len(phrase) <= LONGEST_PHRASE else ()
         self._words.update(phrase)
-        return self._terms[tuple(map(stem, phrase))]
+        key = tuple(map(stem, phrase))
+        if key not in self._new:
+            self._new[key] = deepcopy(self._old[key]) if key in self._old else Term()
+        return self._new[key]
 
 
-_known: WeakKeyDictionary[Vocabulary, Terms] = WeakKeyDictionary()
-"""By a catalogue's attributes, which most live edits leave alone. Many values take long to read."""
+_latest: dict[int, Terms] = {}
+"""By the id of a phrasebook in use, which a bundle's engines share across live edits."""
+
+
+def _terms_of(catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> Terms:
+    terms = _latest.get(id(phrasebook))
+    if terms is None:
+        weakref.finalize(phrasebook, _latest.pop, id(phrasebook), None)
+    if terms is None or not terms.cover(catalog):
+        terms = _latest[id(phrasebook)] = Terms(catalog, phrasebook, columns, terms)
+    return terms
 
 
 class Lexicon:
@@ -157,10 +195,7 @@ class Lexicon:
     def __init__(self, catalog: Catalog, phrasebook: Phrasebook, columns: Columns) -> None:
         self._catalog = catalog
         self._holders = np.diff(catalog.by_attribute.indptr)
-        terms = _known.get(catalog.attributes)
-        if terms is None or terms.source != (catalog.facets, phrasebook):
-            terms = _known[catalog.attributes] = Terms(catalog, phrasebook, columns)
-        self.terms = terms
+        self.terms = _terms_of(catalog, phrasebook, columns)
 
     def wished(self, term: Term, typed: Phrase, offered: Collection[int]) -> list[int]:
         """What a wish means: one facet's sense, the one on offer or else the one most held."""

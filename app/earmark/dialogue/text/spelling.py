@@ -20,11 +20,13 @@ class Speller:
     from eight letters two.
     """
 
-    def __init__(self, known: Iterable[str]) -> None:
-        self._shelves: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for word in sorted(set(known)):
-            if word.isalpha():
-                self._shelves[word[0], len(word)].append(word)
+    def __init__(self, known: Iterable[str], earlier: "Speller | None" = None) -> None:
+        added = defaultdict(set)
+        for word in filter(str.isalpha, known):
+            added[word[0], len(word)].add(word)
+        self._shelves: dict[tuple[str, int], list[str]] = earlier._shelves.copy() if earlier else {}
+        for place, shelf in added.items():
+            self._shelves[place] = sorted(shelf.union(self._shelves.get(place, ())))
 
     def correct(self, word: str) -> str | None:
         """The word that was meant, or None when there is none or there are several."""
