@@ -3,8 +3,8 @@
     python -m benchmarks.priors --data DATA [--only lastfm]
 
 Each rival is tried with a few settings and the best on validation rows is kept. Its scores get the
-same calibration as ours (temperature, popularity, unseen items, repeats, habits), but nothing of
-attributes' embeddings, content or neighbours. All run on one thread and share the policy.
+same calibration as ours (temperature, popularity, unseen items, repeats, habits, order), but
+nothing of attributes' embeddings, content or neighbours. All share one thread and the policy.
 """
 
 import time
@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import DATA_SETS, bundle_and_rows, parser
 from earmark.estimation.fm import FactorizationMachine, untrained
+from earmark.estimation.likings import liking_traits
 from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import summarise
 from earmark.simulation.user import users_for
@@ -38,17 +39,18 @@ RIVALS = {
 }
 
 
-class Rival(FactorizationMachine):
+def rival_fm(catalog, tensors, users):
     """Scores by another model's item factors, and by its user factors, found by history."""
+    fm = FactorizationMachine(catalog, tensors)
+    pooled = fm.profiler.pooled
 
-    def __init__(self, catalog, tensors, users):
-        super().__init__(catalog, tensors)
-        self._users = users
+    def looked_up(history, weights):
+        whole, latest, habits = pooled(history, weights)
+        whole[:-1] = users.get(history.tobytes(), 0)
+        return whole, latest, habits
 
-    def encode(self, history, weights):
-        nobody, content, habits = super().encode(history[:0], weights[:0])
-        habits = super().encode(history, weights)[2]
-        return self._users.get(history.tobytes(), nobody), content, habits
+    fm.profiler.pooled = looked_up
+    return fm
 
 
 def fit_rival(make, job):
@@ -67,9 +69,10 @@ def fit_rival(make, job):
         "anonymous": np.zeros(width, np.float32),
         "content": np.zeros((0, 1), np.float32),
         "counts": learn.matrix.sum(axis=0).astype(np.float32),
+        "likings": liking_traits(learn),
         "calibration": START,
     }
-    kind = partial(Rival, users=users)
+    kind = partial(rival_fm, users=users)
     fit = calibrate(job.catalog, tensors, learn, job.valid, 800, kind)
     fit = calibrate(job.catalog, fit.tensors, learn, job.valid, 2000, kind)
     return fit.loss, seconds, kind(job.catalog, fit.tensors)

@@ -27,7 +27,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: train
-          image: earmark:0.1.0
+          image: earmark:0.2.0
           args: [train, --items, /input/items.csv, --db, $(EARMARK_DB), --out, /data/models/default]
           envFrom:
             - secretRef: { name: earmark }
@@ -70,7 +70,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: earmark
-          image: earmark:0.1.0
+          image: earmark:0.2.0
           args: [serve]
           env:
             - { name: EARMARK_MODEL, value: /data/models/default }

@@ -71,8 +71,11 @@ def test_a_long_conversation_is_small_and_leaves_others_in_the_cache():
     for _ in range(400):
         listing = state.said["action"]["type"] == "recommend"
         state = engine.turn(state, Plain(type="reject" if listing else "skip"))
-    held = tracemalloc.get_traced_memory()[0]
+    cache.put(Session("other", "shop", "hash", True, None, None), 0, first, 500)
+    cache.put(Session("long", "shop", "hash", True, None, None), 0, state, 500)
+    guess, with_state = cache.get("long").size, tracemalloc.get_traced_memory()[0]
+    cache.drop("long")
+    del state
+    held = with_state - tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    for key, one in (("other", first), ("long", state)):
-        cache.put(Session(key, "shop", "hash", True, None, None), 0, one, 500)
-    assert cache.get("other") and held / 3 < cache.get("long").size < 5e6
+    assert cache.get("other") and 1e6 < held < 3 * guess < 15e6

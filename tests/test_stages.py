@@ -9,13 +9,18 @@ import torch
 from scipy.special import log_softmax
 
 from earmark.action.moves import Context, Menu
+from earmark.action.policy import ready_policy
 from earmark.action.questions import QuestionScorer
 from earmark.action.sample import sample_of
+from earmark.catalog.files import read_interactions
 from earmark.catalog.interactions import Interactions
 from earmark.catalog.vocabulary import Vocabulary
+from earmark.dialogue.engine import History
 from earmark.dialogue.requests import Opening, Plain
 from earmark.estimation.fm import FactorizationMachine
-from earmark.estimation.neighbours import SHRINKAGE, nearest_items
+from earmark.estimation.likings import liking_traits
+from earmark.estimation.neighbours import SHRINKAGE, nearest_items, sharpened
+from earmark.estimation.terms import TERMS, calibration_of
 from earmark.reflection.belief import UNPICKED, Likelihood
 from earmark.reflection.evidence import Evidence
 from earmark.reflection.online import rejection_step
@@ -23,6 +28,8 @@ from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import Result, summarise, wilson
 from earmark.simulation.synthetic import planted
 from earmark.simulation.user import SimulatedUser, users_for
+from earmark.training.default import USUAL_CAUTION, choose_caution
+from earmark.training.estimator import fit_fm
 from earmark.training.job import Job
 from earmark.training.pipeline import train_bundle
 from earmark.training.reinforcement import PolicyTrainer, play
@@ -48,11 +55,76 @@ def entropy(*masses):
 
 
 @pytest.mark.parametrize("user", ["u3", "u8", None])
-def test_the_served_table_equals_the_calibrated_terms(fm, shop_bundle, user):
+def test_calibration_sees_the_slopes_of_the_served_scores(fm, shop_bundle, user):
     history, rows = shop_bundle.histories.history(user), np.arange(300)
-    expected = fm.terms(*history, rows) @ shop_bundle.model.checkpoints["fm"]["calibration"]
-    assert fm.logits(fm.taste(*history)) == pytest.approx(expected, abs=1e-3)
-    assert fm.logits(fm.taste(*history), rows[::7]) == pytest.approx(expected[::7], abs=1e-3)
+    tensors, served = shop_bundle.model.checkpoints["fm"], fm.logits(fm.taste(*history))
+    assert fm.logits(fm.taste(*history), rows[::7]) == pytest.approx(served[::7], abs=1e-4)
+    slopes = fm.slopes(fm.profiler.profile(*history), rows)
+    for name, slope in zip(TERMS, slopes.T, strict=True):
+        raised = tensors | {"calibration": tensors["calibration"] + calibration_of(**{name: 1})}
+        other = FactorizationMachine(shop_bundle.catalog, raised)
+        assert other.logits(other.taste(*history)) - served == pytest.approx(slope, abs=1e-3), name
+
+
+def likings(*pairs, items=4):
+    users, rows = np.array(pairs, np.int32).T
+    names = Vocabulary(f"u{user}" for user in range(users.max() + 1))
+    return Interactions(names, users, rows, np.ones(len(rows), np.float32), items)
+
+
+def test_a_history_is_oldest_first_with_a_repeat_in_its_last_place():
+    rows = likings((0, 3), (1, 2), (0, 1), (0, 3), (1, 0), (0, 2))
+    assert [part.tolist() for part in rows.history("u0")] == [[1, 3, 2], [1, 2, 1]]
+    assert rows.history("u1")[0].tolist() == [2, 0]
+
+
+def test_live_likings_follow_the_trained_ones_and_the_opening_s_come_last():
+    bundle = replace(flat_bundle(TAGGED), histories=likings((0, 3), (0, 0)))
+    state = bundle.engine().open(
+        Opening(user_id="u0", liked_items=["b"]), History([("d", 2.0), ("c", 1.0)])
+    )
+    assert state.position.context.history.tolist() == [0, 3, 2, 1]
+    assert state.position.context.history_weights.tolist() == [1, 3, 1, 1]
+
+
+def test_an_item_s_likings_are_late_fresh_and_by_busy_users():
+    traits = liking_traits(likings((0, 0), (1, 0), (0, 1), (0, 2)))
+    assert traits[:, 0] == pytest.approx([-1 / 9, 0, 1 / 6, 0], abs=1e-6)
+    assert traits[:, 1] == pytest.approx([-1 / 6, 1 / 16, 3 / 16, 0])
+    assert traits[:, 2] == pytest.approx(math.log(2) * np.array([-1 / 6, 1 / 8, 1 / 8, 0]))
+
+
+@pytest.mark.parametrize(("times", "timed"), [(400, True), (1, False), (0, False)])
+def test_the_latest_rows_are_held_out_where_times_are_known(tmp_path, times, timed):
+    catalog = catalog_of({f"i{n}": ["a:b"] for n in range(400)})
+    # Ten users come one after another, and the file lists the newest row first.
+    lines = [f"u{n // 40},i{n},{1_700_000_000 + n % times if times else ''}" for n in range(400)]
+    (tmp_path / "rows.csv").write_text("\n".join(["user_id,item_id,timestamp", *lines[::-1]]))
+    learn, valid = Job(catalog, read_interactions(tmp_path / "rows.csv", catalog)[0]).split()
+    held = set(valid.item_rows.tolist())
+    assert (len(learn), len(held)) == (340, 60)
+    assert ({*range(39, 400, 40), *range(372, 400)} <= held) == timed
+    assert all(n % 40 >= 36 or n >= 360 for n in held) == timed
+
+
+def test_rows_stay_timed_only_if_all_that_are_joined_are():
+    untimed, timed = likings((0, 1)), replace(likings((0, 2)), timed=True)
+    assert Interactions.empty(4).joined(timed).take(slice(1)).timed
+    assert not untimed.joined(timed).timed
+
+
+def test_where_tastes_move_the_latest_likings_count_most():
+    random, catalog = np.random.default_rng(0), catalog_of({f"i{n}": ["a:b"] for n in range(200)})
+    then, now = (random.integers(10, size=(300, 1)) * 20 for _ in range(2))
+    drawn = np.hstack([base + random.integers(20, size=(300, 8)) for base in (then, now)])
+    rows = likings(*((u, item) for u, some in enumerate(drawn) for item in some), items=200)
+    last = np.arange(len(rows)) % 16 >= 14
+    tensors = fit_fm(Job(catalog, rows.take(~last), rows.take(last)))
+    fm = FactorizationMachine(catalog, tensors)
+    for first, second in ((0, 20), (20, 0)):
+        history = np.concatenate([first + np.arange(7), second + np.arange(7)])
+        chances = np.exp(log_softmax(fm.logits(fm.taste(history, np.ones(14)))))
+        assert chances[second : second + 20].sum() > 3 * chances[first : first + 20].sum()
 
 
 def test_the_fm_finds_planted_tastes_and_knows_how_sure_it_is(fm, shop_bundle, shop_test_rows):
@@ -127,6 +199,27 @@ def test_a_no_counts_as_much_as_a_yes_and_a_contradicted_item_keeps_a_small_weig
     assert 0.01 < no[1] / no[0] < 0.05
 
 
+def test_a_belief_knows_its_entropy_and_how_likely_a_slip_is():
+    belief = belief_of(TAGGED, Evidence(denied=(Y,)), [1, 40, 20, 3])
+    assert belief.entropy == pytest.approx(entropy(*belief.weights), abs=1e-5)
+    assert belief.doubt == pytest.approx(belief.weights[1:3].sum())
+
+
+def test_a_wish_is_surer_than_a_pick_and_a_pick_than_a_yes():
+    weights = [
+        belief_of(TAGGED, Evidence(**{kind: ((X,),)}), k=4).weights
+        for kind in ("volunteered", "picked", "affirmed")
+    ]
+    wish, pick, yes = (one[3] / one[0] for one in weights)
+    assert 0 < 10 * wish < pick < yes / 5
+
+
+def test_neighbours_whose_embeddings_agree_come_closer():
+    tensors = {"neighbours": np.array([[1, 2]] * 3), "closeness": np.ones((3, 2), np.float32)}
+    vectors = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
+    assert sharpened(tensors, vectors)["closeness"][0] == pytest.approx(np.exp([1.2, -2.8]))
+
+
 def test_consistent_items_come_first_however_unlikely():
     belief = belief_of(TAGGED, Evidence(denied=(Y,), declined=((Z,),)), [1e-30, 1, 2, 1e-20], 4)
     assert belief.order.tolist() == [0, 3, 1, 2]
@@ -194,6 +287,33 @@ def test_a_sample_of_a_large_belief_gives_nearly_its_chances():
     sample = sample_of(catalog, belief)
     assert len(sample.weights) <= 256
     assert sample.chances == pytest.approx(belief.weights @ catalog.matrix, abs=0.08)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_dense_and_sparse_scoring_choose_alike_and_never_ask_what_is_known(monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    catalog, _ = planted(60, 1, 1, [(7, 3)], seed=seed)
+    evidence = Evidence(denied=(0, 1, 2)[: seed % 4], asked=(0, 1, 2)[: seed % 4])
+    belief = belief_of(catalog, evidence, random.lognormal(0, 4, 60))
+    dense = QuestionScorer(catalog, "binary").best(belief, context_of(evidence))
+    monkeypatch.setattr("earmark.action.questions.MOST_DENSE", (0, 0))
+    sparse = QuestionScorer(catalog, "binary").best(belief, context_of(evidence))
+    assert dense.make() == sparse.make()
+    assert dense.gain == pytest.approx(sparse.gain, abs=1e-4)
+    assert 0 < catalog.holds(dense.make().attribute)[belief.rows[belief.in_play]].mean() < 1
+
+
+def test_caution_grows_with_the_share_of_people_who_find_nothing():
+    def caution(items, count=300):
+        catalog = catalog_of({f"i{n}": ["all:alike"] for n in range(items)})
+        rows = likings(*((0, n % items) for n in range(2 * 142)), items=items)
+        return choose_caution(flat_bundle(catalog).engine(), ready_policy(), rows, count)
+
+    # Fourteen lists show 140 items.
+    assert caution(140) == -0.3
+    assert caution(142) == 0.1
+    assert caution(284) == 1.2
+    assert caution(284, count=10) == USUAL_CAUTION
 
 
 def test_a_decision_s_advantage_is_the_cost_of_playing_it_the_other_way():

@@ -5,14 +5,16 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import psycopg
 import pytest
 
+from earmark.bundles import read_bundle
 from tests.http_talk import ADMIN_ENV, admin, insight, ok, problem, refusal, send, start, view
 from tests.servers import serving
 
 STORED = Path(__file__).parent / "stored"
-VERSIONS = ["first"]
+VERSIONS = ["first", "second"]
 
 
 def restore(folder, url):
@@ -54,3 +56,16 @@ def test_an_old_database_and_bundle_open_whole(version, db_url, tmp_path):
         )
         assert stranger == erased != known
         assert ok(admin(server, "DELETE", "/users/u0")) == {"sessions": 2, "interactions": 2}
+
+
+def test_a_bundle_of_format_1_scores_as_its_own_release_did():
+    bundle = read_bundle(STORED / "first" / "bundle")
+    strategy = bundle.engine().strategy
+    for user, then in (
+        ("u2", [0.656, 0.618, 0.653, 0.928, 0.87, 0.102]),
+        (None, [-0.217, 0.488, -0.04, 0.392, 1.188, -0.524]),
+    ):
+        logits = strategy.fm.logits(strategy.fm.taste(*bundle.histories.history(user)))
+        assert logits[:6] == pytest.approx(then, abs=1e-3)
+    summaries = np.append(np.linspace(0, 1, 9), [1.5, 0.5]).astype(np.float32)
+    assert strategy.policy(summaries) == pytest.approx(2.7548, abs=1e-3)

@@ -18,7 +18,9 @@ def largest(values: Floats, count: int) -> Ints:
         return np.zeros(0, np.intp)
     if len(values) <= max(2 * count, 64):
         return (-values).argsort(kind="stable")[:count]
-    above: Ints = (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    parted = values.copy()
+    parted.partition(-count)
+    above: Ints = (values >= parted[-count]).nonzero()[0]
     return above[(-values.take(above)).argsort(kind="stable")[:count]]
 
 

@@ -25,8 +25,9 @@ from earmark.dialogue.phrasebook import Phrasebook
 from earmark.dialogue.strategies import STRATEGIES, Model
 from earmark.disk import write_whole
 from earmark.errors import BundleError
+from earmark.upgrades import upgraded
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 _CHECKPOINT = ".safetensors"
 _LAYOUT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY
@@ -132,7 +133,7 @@ def read_bundle(folder: Path) -> Bundle:
     catalog = _unpack_catalog(orjson.loads(part("catalog.json")), tensors("catalog"))
     rows = tensors("histories")
     users = Vocabulary(orjson.loads(part("users.json")))
-    checkpoints = {name: tensors(name) for name in manifest.checkpoints}
+    checkpoints = upgraded({name: tensors(name) for name in manifest.checkpoints}, manifest.format)
     return Bundle(
         strategy=manifest.strategy,
         model=Model(checkpoints, manifest.settings, manifest.summary),
@@ -150,10 +151,10 @@ def _read_manifest(folder: Path) -> _Manifest:
         raise BundleError(f"No bundle in {folder}: {cause}. `earmark train` writes one.")
     content = _read_file(folder / MANIFEST)
     try:
-        if (version := _Header.model_validate_json(content).format) != FORMAT:
+        if not 1 <= (version := _Header.model_validate_json(content).format) <= FORMAT:
             raise BundleError(
                 f"The bundle in {folder} has format version {version}, and this release reads "
-                f"version {FORMAT}. Upgrade Earmark, or train the bundle again."
+                f"versions 1 to {FORMAT}. Upgrade Earmark, or train the bundle again."
             )
         manifest = _Manifest.model_validate_json(content)
     except ValidationError as error:

@@ -30,7 +30,7 @@ class Context(NamedTuple):
     user: int | None
     """The user's row in the training interactions, when they are there."""
     history: Ints
-    """The distinct items that the user has liked, up to the opening and in it."""
+    """The distinct items that the user has liked, oldest first, up to the opening and in it."""
     history_weights: Floats
     k: int
     max_options: int

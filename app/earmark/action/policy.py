@@ -27,9 +27,9 @@ class Network:
 
     def outputs(self, inputs: Floats) -> Floats:
         for weight, bias in self._layers[:-1]:
-            inputs = np.maximum(weight @ inputs + bias, 0)
+            inputs = np.maximum(weight.dot(inputs) + bias, 0)
         weight, bias = self._layers[-1]
-        outputs: Floats = weight @ inputs + bias
+        outputs: Floats = weight.dot(inputs) + bias
         return outputs
 
     def __call__(self, summaries: Floats) -> float:

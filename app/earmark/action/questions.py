@@ -7,8 +7,12 @@ import numpy as np
 from earmark.action.menus import MenuScorer
 from earmark.action.moves import Context, Question, Questions, shows_options
 from earmark.action.sample import Candidate, bits, sample_of
+from earmark.arrays import Floats, Mask
 from earmark.catalog.catalog import Catalog
 from earmark.reflection.belief import Belief
+
+MOST_DENSE = 64, 1 << 20
+"""Up to so many attributes and cells, yes/no questions are scored exactly, on a dense matrix."""
 
 
 class QuestionScorer:
@@ -22,16 +26,37 @@ class QuestionScorer:
             if facet.kind == "flag":
                 self._yes_no[members[1:]] = False  # Ask "vegan?", and never "not vegan?".
         self._any_yes_no, self._any_listed = bool(self._yes_no.any()), any(listed)
+        width, (widest, cells) = len(catalog.attributes), MOST_DENSE
+        small = width <= widest and width * len(catalog) <= cells
+        self._dense = catalog.matrix.toarray() if small and not self._any_listed else None
 
     def best(self, belief: Belief, context: Context) -> Candidate | None:
         """The most informative question; None when no answer is in doubt."""
-        sample = sample_of(self._catalog, belief)
         unsettled = ~context.evidence.settled(self._catalog)
+        if self._dense is not None:
+            return _exact_best(self._dense, unsettled & self._yes_no, belief)
+        sample = sample_of(self._catalog, belief)
         in_doubt = unsettled & (sample.counts > 0) & (sample.counts < sample.playing)
-        found: list[Candidate] = []
-        if self._any_yes_no and len(attributes := (in_doubt & self._yes_no).nonzero()[0]):
-            evenest = attributes.item(abs(sample.chances.take(attributes) - 0.5).argmin())
-            found.append(Candidate(bits(sample.chances.item(evenest)), partial(Question, evenest)))
+        best = _evenest(in_doubt & self._yes_no, sample.chances) if self._any_yes_no else None
         if self._any_listed and len(attributes := (in_doubt & self._listed).nonzero()[0]):
-            found.append(self._menus.best(attributes, unsettled, sample, belief, context))
-        return max(found, key=lambda one: one.gain, default=None)
+            menu = self._menus.best(attributes, unsettled, sample, belief, context)
+            best = menu if best is None or menu.gain > best.gain else best
+        return best
+
+
+def _exact_best(matrix: Floats, askable: Mask, belief: Belief) -> Candidate | None:
+    held = matrix.take(belief.rows, axis=0)
+    chances = belief.weights.dot(held)
+    best = _evenest(askable, chances)
+    # Were the items in play all to answer alike, only the others could add doubt to the answer.
+    if best is None or best.gain > bits(min(belief.doubt + 1e-3, 0.5)):
+        return best
+    counts = belief.in_play.astype(np.float32).dot(held)
+    return _evenest(askable & (counts > 0) & (counts < belief.playing), chances)
+
+
+def _evenest(askable: Mask, chances: Floats) -> Candidate | None:
+    if not len(attributes := askable.nonzero()[0]):
+        return None
+    evenest = attributes.item(abs(chances.take(attributes) - 0.5).argmin())
+    return Candidate(bits(chances.item(evenest)), partial(Question, evenest))

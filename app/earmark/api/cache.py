@@ -34,6 +34,7 @@ class StateCache:
         ids = len(evidence.asked) + len(evidence.rejected_items) + len(evidence.excluded_items)
         turns = len(context.trail) + 2
         size = 6 * said_bytes + 32 * (ids + len(context.history))
+        size += min(1000 * len(context.history), 8000)  # The history's neighbours.
         size += turns * (1000 + 8 * turns)  # Each earlier position has its own trail.
         self._entries[session.key] = Cached(session, edition, state, size)
         self._room -= size

@@ -135,19 +135,23 @@ class Catalog:
 
     def holds_any(self, attributes: tuple[int, ...]) -> Mask:
         """(items,) read-only: which items hold at least one of the attributes."""
-        mask = self._masks.get(attributes)
-        if mask is None:
-            mask = np.zeros(len(self), np.bool_)
+        return self.marks(attributes, 1).view(np.bool_)
+
+    def marks(self, attributes: tuple[int, ...], mark: int) -> Ints:
+        """(items,) read-only bytes: `mark` for an item that holds any of the attributes, else 0."""
+        marks = self._masks.get((attributes, mark))
+        if marks is None:
+            marks = np.zeros(len(self), np.uint8)
             if len(attributes) > FEW_COLUMNS:
-                mask[self.by_attribute[:, np.array(attributes)].indices] = True
+                marks[self.by_attribute[:, np.array(attributes)].indices] = mark
             else:
                 for attribute in attributes:
-                    mask[self.holders(attribute)] = True
-            mask.flags.writeable = False
+                    marks[self.holders(attribute)] = mark
+            marks.flags.writeable = False
             if len(self._masks) * (len(self) + _MASK_KEY_BYTES) > MASK_CACHE_BYTES:
                 self._masks.clear()
-            self._masks[attributes] = mask
-        return mask
+            self._masks[attributes, mark] = marks
+        return marks
 
     def find_attributes(self, ids: Iterable[str]) -> list[int]:
         """The columns of attribute ids, without repeats. Case and stray space do not matter."""
@@ -183,7 +187,7 @@ class Catalog:
         return np.diff(self.matrix.indptr).astype(np.intp)
 
     @cached_property
-    def _masks(self) -> dict[tuple[int, ...], Mask]:
+    def _masks(self) -> dict[tuple[tuple[int, ...], int], Ints]:
         return {}
 
     @cached_property

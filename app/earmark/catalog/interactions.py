@@ -22,6 +22,8 @@ class Interactions:
     weights: Floats
     """(rows,) above zero; one is an ordinary liking."""
     item_count: int
+    timed: bool = False
+    """Whether the order is known to be that of time. Only training asks."""
 
     @classmethod
     def empty(cls, item_count: int) -> "Interactions":
@@ -39,6 +41,7 @@ class Interactions:
             self.item_rows[rows],
             self.weights[rows],
             self.item_count,
+            self.timed,
         )
 
     def joined(self, later: "Interactions") -> "Interactions":
@@ -51,13 +54,30 @@ class Interactions:
             np.concatenate([self.item_rows, later.item_rows]),
             np.concatenate([self.weights, later.weights]),
             max(self.item_count, later.item_count),
+            all(part.timed for part in (self, later) if len(part)),
         )
 
     def history(self, user_id: str | None) -> tuple[Ints, Floats]:
-        """A user's distinct items and their summed weights; none for an unknown user."""
+        """A user's distinct items, oldest first, and their weights; none for an unknown user."""
         user = None if user_id is None else self.users.row(user_id)
-        span = slice(0) if user is None else slice(*self.matrix.indptr[user : user + 2])
-        return self.matrix.indices[span], self.matrix.data[span]
+        starts, rows = self.by_user
+        rows = rows[:0] if user is None else rows[starts.item(user) : starts.item(user + 1)]
+        return merged(self.item_rows.take(rows), self.weights.take(rows))
+
+    def places(self) -> tuple[Ints, Ints]:
+        """(rows,) each row's place among its user's, from zero, and how many those are."""
+        starts, rows = self.by_user
+        places = np.empty(len(self), np.int32)
+        places[rows] = np.arange(len(self))
+        return places - starts.take(self.user_rows), np.diff(starts).take(self.user_rows)
+
+    @cached_property
+    def by_user(self) -> tuple[Ints, Ints]:
+        """Where each user's run starts, and the row numbers in those runs, oldest first."""
+        rows = np.arange(len(self), dtype=np.int32)
+        shape = len(self.users), len(self)
+        runs = csr_array((np.ones(len(self), np.bool_), (self.user_rows, rows)), shape=shape)
+        return runs.indptr, runs.indices
 
     @cached_property
     def matrix(self) -> "csr_array[np.float32]":
@@ -66,3 +86,14 @@ class Interactions:
             (self.weights.astype(np.float32), (self.user_rows, self.item_rows)),
             shape=(len(self.users), self.item_count),
         )
+
+
+def merged(items: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Each item once, in the place of its last liking, with the sum of its weights."""
+    rows = items.tolist()
+    if len(set(rows)) == len(rows):
+        return items, weights
+    summed: dict[int, float] = {}
+    for row, weight in zip(rows, weights.tolist(), strict=True):
+        summed[row] = summed.pop(row, 0) + weight
+    return np.array(list(summed), np.int32), np.array(list(summed.values()), np.float32)

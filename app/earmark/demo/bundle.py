@@ -11,7 +11,7 @@ from earmark.errors import BundleError
 from earmark.progress import Progress
 
 _HERE = Path(__file__).parent
-_MADE_FROM = ("demo/*.*", "estimation/fm.py", "action/*.safetensors")
+_MADE_FROM = ("demo/*.*", "estimation/*.py", "action/*.safetensors")
 """A change in these files of the package, or in its version, calls for a new bundle."""
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.action.moves import Context, Exchange
 from earmark.catalog.catalog import Catalog
-from earmark.catalog.interactions import Interactions
+from earmark.catalog.interactions import Interactions, merged
 from earmark.dialogue import hearing
 from earmark.dialogue.actions import Action, Insight, Item, Said, Status
 from earmark.dialogue.phrasebook import Phrasebook
@@ -33,13 +33,15 @@ if TYPE_CHECKING:
     from earmark.dialogue.text import Reader
 
 LIKELIEST_SHOWN = 5
+_SHORT = 200
+"""A past position whose lists are shorter than this is kept whole, which is quicker."""
 
 
 class History(NamedTuple):
     """A user's history at the opening, as far as it differs from the bundle's."""
 
     recent: Sequence[tuple[str, float]] = ()
-    """Item ids and weights since training. Unknown items are passed over."""
+    """Item ids and weights since training, oldest first. Unknown items are passed over."""
     trained: bool = True
     """False for an erased user, of whom the bundle's knowledge must not be used."""
 
@@ -63,9 +65,8 @@ class _Past(NamedTuple):
     @classmethod
     def of(cls, position: Position) -> "_Past":
         evidence = position.context.evidence
-        return cls(
-            _cut(position, evidence, 0, 0), len(evidence.rejected_items), len(evidence.asked)
-        )
+        lengths = len(evidence.rejected_items), len(evidence.asked)
+        return cls(position if sum(lengths) < _SHORT else _cut(position, evidence, 0, 0), *lengths)
 
     def restored(self, later: Position) -> Position:
         return _cut(self.position, later.context.evidence, self.rejected, self.asked)
@@ -207,15 +208,13 @@ class Engine:
         recent, trained = history or History()
         user_id = opening.user_id if trained else None
         items, weights = self.histories.history(user_id)
-        added = [
-            (row, 1.0)
-            for row in hearing.find_items(self.catalog, opening.liked_items, "liked_items")
-        ]
-        added += [(row, w) for key, w in recent if (row := self.catalog.items.row(key)) is not None]
-        if added:
+        added = [(row, w) for key, w in recent if (row := self.catalog.items.row(key)) is not None]
+        liked = hearing.find_items(self.catalog, opening.liked_items, "liked_items")
+        if added := added + [(row, 1.0) for row in liked]:
             rows, more = zip(*added, strict=True)
-            items, place = np.unique([*items, *rows], return_inverse=True)
-            weights = np.bincount(place, [*weights, *more]).astype(np.float32)
+            items, weights = merged(
+                np.append(items, rows), np.concatenate([weights, more], dtype=np.float32)
+            )
         context = Context(
             user=None if user_id is None else self.histories.users.row(user_id),
             history=items,

@@ -32,9 +32,9 @@ def show_items(catalog: Catalog, evidence: Evidence, rows: Sequence[int]) -> lis
     ids, wanted = catalog.attributes.ids, evidence.wanted
     sought = {one: ids[one] for one in chain(*evidence.required, *wanted)}
     refused, each_wish = set(evidence.denied), set(chain(*wanted))
-    items = []
+    starts, holdings, items = catalog.matrix.indptr.data, catalog.matrix.indices.data, []
     for row in rows:
-        held, misses = set(catalog.held_by(row).tolist()), []
+        held, misses = set(holdings[starts[row] : starts[row + 1]]), []
         if not (held >= each_wish and held.isdisjoint(refused)):
             lacking = chain(*filter(held.isdisjoint, wanted))
             missed = chain(filter(held.__contains__, evidence.denied), lacking)

@@ -1,55 +1,42 @@
 """The default strategy's factorization machine, as it is served.
 
-An item's log-probability is a weighted sum of a few terms, which `terms` lists. Training learns
+An item's log-probability is made of the terms in `terms.py`, each with a weight. Training learns
 the embeddings, and calibration the weights. For serving, both are folded into one table, so that
 scoring items is one product of that table with the user's vector.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from earmark.arrays import Floats, Ints, Tensors
+from earmark.arrays import Floats, Ints, Mask, Tensors
 from earmark.catalog.catalog import Catalog
-
-NEIGHBOUR_GAIN = 20.0
-"""Closeness is summed, multiplied by this, and put through log(1 + x)."""
-MOST_NEIGHBOURS = 1000
-"""A user keeps only this many, so that a conversation holds kilobytes."""
-CONTENT_DIMENSIONS = 24
-
-MATCHES = ("own", "popular_own", "attributes", "unseen_attributes", "content", "unseen_content")
-"""`u · v`, split into the item's own embedding and its attributes', then likeness in content."""
-HISTORY = ("neighbours", "repeat", "repeat_weight")
-"""Often liked together with the user's items; one of those items; log of its weight there."""
-TRAITS = (
-    "unseen",
-    "fame",
-    "fame2",
-    "size",
-    "size2",
-    "unseen_size",
-    "fame_size",
-    "bias",
-    "unseen_bias",
+from earmark.estimation.likings import LIKINGS
+from earmark.estimation.profiles import Profile, Profiler
+from earmark.estimation.terms import (
+    BENDS,
+    BENT,
+    FIXED,
+    HABITS,
+    MATCHES,
+    NEIGHBOURS,
+    REPEATS,
+    SHIFTS,
+    calibration_of,
+    weights_of,
 )
-"""Fame is log(1 + likings), size is log(1 + attributes), and an unseen item had no liking."""
-HABITS = ("length", "mainstream", "niche")
-"""Of a history: the log of its length, its items' mean fame, and their mean of 1 / likings."""
-_BENT = 4
-"""How many of the first TRAITS have a weight that depends on the user's HABITS."""
-TERMS = (*MATCHES, *HISTORY, *TRAITS, *(f"{h}_{t}" for h in HABITS for t in TRAITS[:_BENT]))
+
+CONTENT_DIMENSIONS = 24
+FEW_ITEMS = 12_000
+"""Up to this many, it is quickest to score all items once for a taste, whichever are needed."""
+SCORE_CACHE_BYTES = 8 << 20
+"""The scores of all items are kept for the latest 256 tastes, up to this."""
 
 
-def calibration_of(**weights: float) -> Floats:
-    """(TERMS,) the named weights, and zero for the rest."""
-    calibration = np.zeros(len(TERMS), np.float32)
-    calibration[[TERMS.index(name) for name in weights]] = list(weights.values())
-    return calibration
-
-
-class Taste(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Taste:
     """A user, as the FM sees them."""
 
     vector: Floats
@@ -69,105 +56,114 @@ class FactorizationMachine:
     def __init__(self, catalog: Catalog, tensors: Tensors) -> None:
         items, attributes = catalog.matrix.shape
         self._tensors, self._matrix = tensors, catalog.matrix
-        self._weights = dict(zip(TERMS, tensors["calibration"].tolist(), strict=True))
+        self._weights = {
+            names: weights_of(tensors["calibration"], names)
+            for names in (MATCHES, SHIFTS, NEIGHBOURS, REPEATS, BENT, FIXED, BENDS)
+        }
         self.counts = _padded(tensors["counts"], items)
-        seen, fame, size = self.counts > 0, np.log1p(self.counts), np.log1p(catalog.sizes)
+        unseen, fame = self.counts == 0, np.log1p(self.counts)
+        size = np.log1p(catalog.sizes, dtype=np.float32)
+        late, fresh, audience = _padded(tensors["likings"], items).T
 
         # The last column of an embedding is its bias.
         own = _padded(tensors["items"], items)
         shared = catalog.matrix @ _padded(tensors["attributes"], attributes)
         shared *= attribute_shares(catalog)[:, None]
-        bias = own[:, -1] + shared[:, -1]
-        self._own, self._shared = own[:, :-1], shared[:, :-1]
-        self._content = _unit(catalog.matrix @ _padded(tensors["content"], attributes))
-
-        weights, dimensions = self._weights, self._own.shape[1]
-        self.steerable = dimensions + self._content.shape[1]
+        content = _unit(catalog.matrix @ _padded(tensors["content"], attributes))
+        bias, self._own, shared = own[:, -1] + shared[:, -1], own[:, :-1], shared[:, :-1]
+        cut, widths = shared.shape[1], [shared.shape[1], content.shape[1]]
+        self.steerable = sum(widths)
         """How many of the table's first columns are taste and content."""
-        self.table: Floats = np.empty((items, self.steerable + len(TRAITS)), np.float32)
-        taste, content = self.table[:, :dimensions], self.table[:, dimensions : self.steerable]
-        np.multiply(self._own, (weights["own"] + weights["popular_own"] * fame)[:, None], out=taste)
-        taste += self._shared * self._by_seen("attributes")
-        np.multiply(self._content, self._by_seen("content"), out=content)
-        traits = (
-            ~seen,
-            fame,
-            fame**2,
-            size,
-            size**2,
-            size * ~seen,
-            size * fame,
-            bias * seen,
-            bias * ~seen,
-        )
-        for column, trait in enumerate(traits, self.steerable):
-            self.table[:, column] = trait
+        self._parts = taste, alike = slice(cut), slice(cut, self.steerable)
+        self._shifts = self._weights[SHIFTS].reshape(2, 2).T.repeat(widths, axis=1)
+
+        typical = content @ (self.counts @ content) / max(self.counts.sum(), 1)
+        self._fixed = np.array([
+            size**2, size * unseen, size * fame, bias * ~unseen, bias * unseen, fame * late,
+            fame * fresh, audience, fame * audience, typical, typical * unseen,
+        ])  # fmt: skip
+        traits = unseen, fame, fame**2, size, late, fresh, self._weights[FIXED] @ self._fixed
+        factors = (_factors(unseen, fame, size) * self._weights[MATCHES][:, None])[:, :, None]
+        # BLAS is twice as quick on rows of whole cache lines, so zeros fill the last one.
+        used = self.steerable + len(traits)
+        self.table: Floats = np.zeros((items, used + -used % 16), np.float32)
+        self._vector_end = np.eye(1, 1 + -used % 16, dtype=np.float32)[0]
+        np.multiply(self._own, factors[0] + factors[1], out=self.table[:, taste])
+        self.table[:, taste] += shared * (factors[2] + factors[3])
+        np.multiply(content, factors[4:].sum(axis=0), out=self.table[:, alike])
+        self.table[:, self.steerable : used] = np.transpose(traits)
         self.centre: Floats = (self.counts + 1) @ self.table / (self.counts + 1).sum()
         """The table's row for a typical liked item."""
 
+        shared += self._own
+        habits = np.transpose([fame, 1 / np.maximum(self.counts, 1), late, fresh])
+        self._sources = np.hstack([shared, content, habits])
+        self.profiler = Profiler(tensors, self._sources, fame)
+        kept = min(SCORE_CACHE_BYTES // (4 * items + 1), 256)
+        self._all_logits = lru_cache(kept)(partial(_all_logits, self.table))
+
     def taste(self, history: Ints, weights: Floats) -> Taste:
-        calibration = self._tensors["calibration"][len(MATCHES) + len(HISTORY) :]
-        vector, content, habits = self.encode(history, weights)
-        on_traits = calibration[: len(TRAITS)].copy()
-        on_traits[:_BENT] += habits @ calibration[len(TRAITS) :].reshape(-1, _BENT)
-        near, strength = self._neighbourhood(history)
-        repeats = self._weights["repeat"] + self._weights["repeat_weight"] * np.log(weights)
+        return self.weighed(self.profiler.profile(history, weights))
+
+    def directions(self) -> Floats:
+        """(items, dimensions) each item's vector, at unit length."""
+        return _unit(self._sources[:, self._parts[0]])
+
+    def weighed(self, profile: Profile) -> Taste:
+        weights = self._weights
+        on_traits = weights[BENT] + profile.habits @ weights[BENDS].reshape(len(HABITS), -1)
+        terms = weights[NEIGHBOURS] @ profile.ties, weights[REPEATS] @ profile.repeats
         return Taste(
-            np.concatenate([vector, content, on_traits], dtype=np.float32),
-            np.concatenate([near, history], dtype=np.int32),
-            np.concatenate([self._weights["neighbours"] * strength, repeats], dtype=np.float32),
+            np.concatenate([self._shifted(profile), on_traits, self._vector_end], dtype=np.float32),
+            np.concatenate([profile.near, profile.history], dtype=np.int32),
+            np.concatenate(terms, dtype=np.float32),
         )
 
     def logits(self, taste: Taste, rows: Ints | None = None) -> Floats:
         """A new array of log-probabilities, up to a constant, of some items or of all."""
-        if rows is None or 3 * len(rows) > len(self.table):  # Then gathering would cost more.
-            logits: Floats = self.table @ taste.vector
-            np.add.at(logits, taste.items, taste.terms)
-            return logits if rows is None else logits.take(rows)
+        if rows is None:
+            return _all_logits(self.table, taste)
+        if len(self.table) <= max(3 * len(rows), FEW_ITEMS):
+            return self._all_logits(taste).take(rows)
         terms = np.zeros(len(self.table), np.float32)
         np.add.at(terms, taste.items, taste.terms)
-        logits = self.table.take(rows, axis=0) @ taste.vector
+        logits: Floats = self.table.take(rows, axis=0) @ taste.vector
         logits += terms.take(rows)
         return logits
 
-    def terms(self, history: Ints, weights: Floats, rows: Ints) -> Floats:
-        """(rows, TERMS) what the calibration's weights multiply to give `logits`."""
-        vector, content, habits = self.encode(history, weights)
-        own, shared = self._own[rows] @ vector, self._shared[rows] @ vector
-        alike = self._content[rows] @ content
-        traits = self.table[rows, self.steerable :].T
-        unseen, seen = traits[0], 1 - traits[0]
-        personal = np.zeros((len(HISTORY), len(self.table)), np.float32)
-        near, strength = self._neighbourhood(history)
-        personal[0, near], personal[1, history], personal[2, history] = strength, 1, np.log(weights)
-        matches = own, own * traits[1], shared * seen, shared * unseen, alike * seen, alike * unseen
-        bent = (habit * traits[:_BENT] for habit in habits)
-        return np.vstack([*matches, personal[:, rows], traits, *bent]).T
+    def slopes(self, profile: Profile, rows: Ints) -> Floats:
+        """(rows, TERMS) the derivative of `logits` by each calibration weight."""
+        taste, content = self._parts
+        table, sources = self.table.take(rows, axis=0), self._sources.take(rows, axis=0)
+        user, bent = self._shifted(profile), table.T[self.steerable :][: len(BENT)]
+        own, alike = self._own[rows] @ user[taste], sources[:, content] @ user[content]
+        matches = np.repeat([own, sources[:, taste] @ user[taste] - own, alike], [2, 2, 4], axis=0)
+        unseen, fame, _, size, *_ = bent
+        shifts = [
+            table[:, part] @ vector[part]
+            for part in self._parts
+            for vector in (profile.habits[0] * profile.whole, profile.latest)
+        ]
+        return np.vstack([
+            matches * _factors(unseen, fame, size),
+            shifts,
+            self._at(rows, profile.near, profile.ties),
+            self._at(rows, profile.history, profile.repeats),
+            bent,
+            self._fixed[:, rows],
+            (profile.habits[:, None, None] * bent).reshape(-1, len(rows)),
+        ]).T  # fmt: skip
 
-    def encode(self, history: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """A history's taste, its mean content, and its habits as departures from the usual."""
-        pull = pulls(weights)
-        pooled = pull @ self._own[history] + pull @ self._shared[history]
-        vector = self._tensors["anonymous"] + pooled / np.sqrt(pull.sum() or 1)
-        # Habits are held within those that calibration saw.
-        least, usual, most = self._tensors["habits"]
-        habits = habits_of(self.counts, history, usual).clip(least, most) - usual
-        return vector, _unit(pull @ self._content[history]), habits
+    def _shifted(self, profile: Profile) -> Floats:
+        longer, later = self._shifts
+        shifted: Floats = (1 + longer * profile.habits[0]) * profile.whole + later * profile.latest
+        return shifted
 
-    def _neighbourhood(self, history: Ints) -> tuple[Ints, Floats]:
-        """The items often liked together with a history's, and how strongly."""
-        neighbours, closeness = self._tensors["neighbours"], self._tensors["closeness"]
-        known = history[history < len(neighbours)]
-        items, place = np.unique(neighbours[known].ravel(), return_inverse=True)
-        total = np.bincount(place, closeness[known].ravel(), len(items))
-        if len(items) > MOST_NEIGHBOURS:
-            strongest = np.argpartition(-total, MOST_NEIGHBOURS)[:MOST_NEIGHBOURS]
-            items, total = items[strongest], total[strongest]
-        return items, np.log1p(NEIGHBOUR_GAIN / np.sqrt(len(known) or 1) * total)
-
-    def _by_seen(self, term: str) -> Floats:
-        weights = np.where(self.counts > 0, self._weights[term], self._weights[f"unseen_{term}"])
-        return np.asarray(weights, np.float32)[:, None]
+    def _at(self, rows: Ints, items: Ints, columns: Floats) -> Floats:
+        """For each row, the column that belongs to it among the items', or zeros."""
+        places = np.zeros(len(self.table), np.int32)
+        places[items] = np.arange(1, len(items) + 1)
+        return np.hstack([np.zeros((len(columns), 1)), columns], dtype=np.float32)[:, places[rows]]
 
 
 _in_use: WeakValueDictionary[tuple[int, int], FactorizationMachine] = WeakValueDictionary()
@@ -181,23 +177,21 @@ def shared_fm(catalog: Catalog, tensors: Tensors) -> FactorizationMachine:
     return fm
 
 
-def habits_of(counts: Floats, history: Ints, usual: Floats) -> Floats:
-    """(HABITS,) of one history. An empty one is short, and otherwise `usual`."""
-    if not len(history):
-        return np.array([0, *usual[1:]], np.float32)
-    likings = counts.take(history)
-    sums = np.log1p(likings).sum(), (1 / np.maximum(likings, 1)).sum()
-    return np.array([np.log1p(len(history)), *(one / len(history) for one in sums)], np.float32)
+def _all_logits(table: Floats, taste: Taste) -> Floats:
+    logits: Floats = table @ taste.vector
+    np.add.at(logits, taste.items, taste.terms)
+    return logits
+
+
+def _factors(unseen: Floats | Mask, fame: Floats, size: Floats) -> Floats:
+    """(MATCHES, items) what multiplies each match."""
+    seen = 1 - unseen
+    return np.array([np.ones(len(fame)), fame, seen, unseen, seen, unseen, fame, size], np.float32)
 
 
 def attribute_shares(catalog: Catalog) -> Floats:
     """(items,) the factor on the sum of an item's attribute embeddings."""
     return (1 / np.sqrt(np.maximum(catalog.sizes, 1))).astype(np.float32)
-
-
-def pulls(weights: Floats) -> Floats:
-    """How much each history item counts. One liking gives 1; repeats add less and less."""
-    return np.log2(1 + weights, dtype=np.float32)
 
 
 def untrained(catalog: Catalog, seed: int = 0) -> Tensors:
@@ -207,6 +201,7 @@ def untrained(catalog: Catalog, seed: int = 0) -> Tensors:
         "attributes": np.zeros((0, 1), np.float32),
         "anonymous": np.zeros(0, np.float32),
         "counts": np.zeros(0, np.float32),
+        "likings": np.zeros((0, len(LIKINGS)), np.float32),
         "neighbours": np.zeros((0, 0), np.int32),
         "closeness": np.zeros((0, 0), np.float32),
         "content": _content_directions(catalog, seed),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from earmark.arrays import Tensors, largest
+from earmark.arrays import Floats, Tensors, largest
 from earmark.catalog.interactions import Interactions
 
 SHRINKAGE = 3.0
@@ -11,6 +11,8 @@ SHRINKAGE = 3.0
 LONGEST_HISTORY = 500
 """A longer history is thinned to about this, since its cost grows with its square."""
 _PAIRS_AT_ONCE = 4_000_000
+SHARPNESS, USUAL_COSINE = 4.0, 0.7
+_ITEMS_AT_ONCE = 512
 
 
 def nearest_items(interactions: Interactions, count: int, seed: int) -> Tensors:
@@ -43,3 +45,16 @@ def nearest_items(interactions: Interactions, count: int, seed: int) -> Tensors:
             neighbours[item, : len(best)] = shared.indices[best]
             closeness[item, : len(best)] = shared.data[best]
     return {"neighbours": neighbours, "closeness": closeness}
+
+
+def sharpened(tensors: Tensors, vectors: Floats) -> Tensors:
+    """With closeness raised where the items' unit vectors agree, and lowered where they do not.
+
+    Two items may share a user by chance. Their embeddings, which pool more evidence, tell.
+    """
+    neighbours, closeness = tensors["neighbours"], tensors["closeness"].copy()
+    for start in range(0, len(neighbours), _ITEMS_AT_ONCE):
+        block = slice(start, start + _ITEMS_AT_ONCE)
+        cosines = (vectors[neighbours[block]] @ vectors[block, :, None])[:, :, 0]
+        closeness[block] *= np.exp(SHARPNESS * (cosines - USUAL_COSINE))
+    return tensors | {"closeness": closeness}

@@ -19,12 +19,15 @@ ERROR_RATES = ((0.004, 0.75), (0.1, 0.25))
 """Kinds of people: how often an answer of theirs disagrees with the tags, and their share."""
 UNPICKED = 0.05
 """The factor for each option that an item holds and the person left unpicked."""
-POOL = 512
-"""Contradicted items join the belief, the least contradicted first, while it is no larger."""
+POOL = 2048
+"""Contradicted items join the belief, the least contradicted first, while it is no larger..."""
+REACH = 2
+"""... and they contradict at most this many answers more than the items in play."""
 
 # An item's faults. The lowest bit is for holding an option that was met with "none of these",
-# which sends it back but is no miss. A false wish is as rare as two wrong answers.
-_DECLINED, _SLIP, _FALSE_WISH = 1, 2, 4
+# which sends it back but is no miss. A false pick is as rare as two wrong answers, and a false
+# wish, which the person brought up, as four.
+_DECLINED, _SLIP, _FALSE_PICK, _FALSE_WISH = 1, 2, 4, 8
 _FLOOR = -60.0
 """The least log-weight, so that none rounds to zero."""
 
@@ -40,6 +43,10 @@ class Belief(NamedTuple):
     """The places of the next list's items: consistent ones first, then by weight."""
     playing: int
     """How many are in play."""
+    entropy: float
+    """Of the weights, in bits."""
+    doubt: float
+    """The probability that the wanted item is not in play."""
 
 
 class Likelihood:
@@ -55,19 +62,21 @@ class Likelihood:
         `prior` gives a new array of some items' log-probabilities.
         """
         faults, worst = self._faults(evidence)
-        least = int(faults.min())
+        least = faults.item(faults.argmin())
         if least > worst:
             return None
-        reach = least
-        size = count = int(np.count_nonzero(faults == least))
         step = _DECLINED if evidence.declined else _SLIP
-        for wider in range(least + step, worst + 1, step):
-            more = int(np.count_nonzero(faults <= wider))
-            if size >= k and more > POOL:
-                break
-            reach, size = wider, more
-        rows = (faults <= reach).nonzero()[0]
-        faults = faults.take(rows)
+        reach = least + REACH * _SLIP
+        while np.count_nonzero(pool := faults <= min(reach, worst)) > POOL and reach > least:
+            reach -= step
+        while np.count_nonzero(pool) < k and reach < worst:
+            reach += step
+            pool = faults <= min(reach, worst)
+        rows = pool.nonzero()[0]
+        faults = faults.take(rows).astype(np.intp)
+        likelihoods, demotions = _fault_tables(worst)
+        in_play = faults == least
+        count, doubt = int(np.count_nonzero(in_play)), 0.0
 
         logits = prior(rows)
         if evidence.volunteered:
@@ -75,33 +84,41 @@ class Likelihood:
             logits -= len(evidence.volunteered) * self._log_sizes.take(rows)
         if evidence.unpicked:
             logits += math.log(UNPICKED) * self._unpicked(evidence, rows)
-        if size > count:
-            logits += fault_table(worst).take(faults)
-        logits -= logits.max()
+        if len(rows) > count:
+            logits += likelihoods.take(faults)
+        logits -= logits[logits.argmax()]
         np.maximum(logits, _FLOOR, out=logits)
         weights = np.exp(logits)
-        weights /= weights.sum()
-        if size > count:
-            logits += np.minimum(faults, _SLIP) * np.float32(2 * _FLOOR)
-        return Belief(rows, weights, faults == least, largest(logits, k), count)
+        total = float(weights.sum())
+        weights /= total
+        entropy = (math.log(total) - float(weights.dot(logits))) / math.log(2)
+        if len(rows) > count:
+            logits += demotions.take(faults)
+            doubt = 1 - float(weights.dot(in_play.astype(np.float32)))
+        return Belief(rows, weights, in_play, largest(logits, k), count, entropy, doubt)
 
     def _faults(self, evidence: Evidence) -> tuple[Ints, int]:
         """(items,) each item's faults, and the most possible. An ineligible item has more."""
         catalog = self._catalog
-        wishes = evidence.volunteered + evidence.picked
-        answers = len(evidence.affirmed) + len(evidence.denied)
-        worst = _FALSE_WISH * len(wishes) + _SLIP * answers + _DECLINED
+        claims = (
+            (evidence.volunteered, _FALSE_WISH),
+            (evidence.picked, _FALSE_PICK),
+            (evidence.affirmed, _SLIP),
+        )
+        lacking_all = sum(len(groups) * weight for groups, weight in claims)
+        worst = lacking_all + _SLIP * len(evidence.denied) + _DECLINED
         # Narrow integers keep these passes over the whole catalogue cheap.
-        faults = (~evidence.eligible(catalog)).astype(np.min_scalar_type(2 * worst + 1))
-        faults *= (worst + 1) // _SLIP
-        faults += _FALSE_WISH // _SLIP * len(wishes) + len(evidence.affirmed)
-        for group in (*wishes, *wishes, *evidence.affirmed):
-            faults -= catalog.holds_any(group).view(np.uint8)
+        kind = np.min_scalar_type(2 * worst + 1)
+        faults = (~evidence.eligible(catalog)).view(np.uint8).astype(kind, copy=False)
+        faults *= worst + 1
+        faults += lacking_all
+        for groups, weight in claims:
+            for group in groups:
+                faults -= catalog.marks(group, weight)
         for attribute in evidence.denied:
-            faults += catalog.holds(attribute).view(np.uint8)
-        faults += faults
+            faults += catalog.marks((attribute,), _SLIP)
         for group in evidence.declined:
-            faults |= catalog.holds_any(group).view(np.uint8)
+            faults |= catalog.marks(group, _DECLINED)
         return faults, worst
 
     def _unpicked(self, evidence: Evidence, rows: Ints) -> Floats:
@@ -115,15 +132,16 @@ class Likelihood:
 
 
 @cache
-def fault_table(worst: int) -> Floats:
-    """The log-likelihood of each number of faults up to `worst`, over the kinds of people.
+def _fault_tables(worst: int) -> tuple[Floats, Floats]:
+    """For each number of faults: its log-likelihood, and what sends it behind those with none.
 
     One slip makes the careless kind likelier, so a second one costs an item less than the first.
     """
-    wrong = (np.arange(worst + 1) + 1) // _SLIP
+    faults = np.arange(worst + 1)
+    wrong = (faults + 1) // _SLIP
     kinds = [
         math.log(share) + wrong * math.log(rate) + (wrong[-1] - wrong) * math.log1p(-rate)
         for rate, share in ERROR_RATES
     ]
-    table: Floats = np.logaddexp.reduce(kinds).astype(np.float32)
-    return table
+    demotions = np.minimum(faults, _SLIP) * 2 * _FLOOR
+    return np.logaddexp.reduce(kinds).astype(np.float32), demotions.astype(np.float32)

@@ -80,10 +80,12 @@ class Evidence(NamedTuple):
         """(attributes,) those that were put to the person, or whose answer is known."""
         settled = [*self.asked, *self.avoided, *self.excluded]
         for group in self.wanted:
-            several = catalog.facet(group[0]).kind == "multi"
-            settled += group if several else catalog.members[catalog.facet_of[group[0]]].tolist()
+            facet = catalog.facet_of.item(group[0])
+            settled += (
+                group if catalog.facets[facet].kind == "multi" else catalog.members[facet].tolist()
+            )
         mask = np.zeros(len(catalog.attributes), np.bool_)
-        mask.put(settled, True)
+        mask[np.array(settled, np.intp)] = True
         return mask
 
     def forgetting(self, attributes: Iterable[int]) -> "Evidence":

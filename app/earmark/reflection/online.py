@@ -16,9 +16,11 @@ def rejection_step(
     This is the thesis's Eq. 3.12 with the liked items pooled into their mean. Someone with no
     history is taken to like the catalogue's typical item.
     """
-    liked = fm.table.take(history, axis=0).sum(axis=0) / len(history) if len(history) else fm.centre
-    gaps = (liked - fm.table.take(rejected, axis=0))[:, : fm.steerable]
-    surprise = 1 - np.tanh(gaps @ vector[: fm.steerable] / 2)  # Twice σ(-u · gap).
+    liked = fm.centre
+    if count := len(history):
+        liked = np.full(count, 1 / count, np.float32).dot(fm.table.take(history, axis=0))
+    gaps = (liked - fm.table.take(np.array(rejected), axis=0))[:, : fm.steerable]
+    surprise = 1 - np.tanh(gaps.dot(vector[: fm.steerable]) / 2)  # Twice σ(-u · gap).
     stepped = vector.copy()
-    stepped[: fm.steerable] += size / (2 * len(rejected)) * (surprise @ gaps)
+    stepped[: fm.steerable] += size / (2 * len(rejected)) * surprise.dot(gaps)
     return stepped

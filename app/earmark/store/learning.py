@@ -74,4 +74,4 @@ def _read_likings(
         item_rows.append(row)
         weights.append(weight)
     columns = (np.array(user_rows), np.array(item_rows), np.array(weights))
-    return Interactions(Vocabulary(users), *columns, len(catalog)), unknown
+    return Interactions(Vocabulary(users), *columns, len(catalog), timed=True), unknown

@@ -9,10 +9,19 @@ from scipy.special import logit, logsumexp
 from earmark.arrays import Floats, Ints, Tensors
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import HABITS, TERMS, FactorizationMachine, calibration_of, habits_of
+from earmark.estimation.fm import FactorizationMachine
+from earmark.estimation.terms import TERMS, calibration_of
 
 START = calibration_of(
-    own=0.5, attributes=0.7, unseen_attributes=0.7, repeat=-2, fame=1, bias=1, unseen_bias=1
+    own=0.5,
+    attributes=0.7,
+    unseen_attributes=0.7,
+    content=1,
+    unseen_content=1,
+    repeat=-2,
+    fame=1,
+    bias=1,
+    unseen_bias=1,
 )
 PULL_TO_START = 2.0
 """The precision of a Gaussian prior on each weight. It matters only where rows are few."""
@@ -39,22 +48,27 @@ def calibrate(
     most_users: int,
     scorer: Callable[[Catalog, Tensors], FactorizationMachine] = FactorizationMachine,
 ) -> Fit:
-    """Maximise the likelihood of the validation rows, given each user's `known` history."""
+    """Maximise the likelihood of the validation rows, given each user's `known` history.
+
+    The logits are taken as linear in the weights near the present ones, which should be close.
+    """
     random = np.random.default_rng(0)
     users = [
         valid.users.ids[u] for u in random.permutation(np.unique(valid.user_rows))[:most_users]
     ]
     histories = [known.history(user) for user in users]
-    tensors = tensors | {"habits": _habit_bounds(tensors["counts"], [h for h, _ in histories])}
+    tensors = tensors | {"habits": _habit_bounds(scorer(catalog, tensors), histories)}
     fm = scorer(catalog, tensors)
 
     pool = np.zeros((len(users), HEAD + TAIL, len(TERMS)), np.float32)
-    log_counts = np.full(pool.shape[:2], -np.inf, np.float32)
-    wanted, rows = np.zeros(len(TERMS)), np.zeros(len(users))
+    offsets = np.full(pool.shape[:2], -np.inf, np.float32)
+    wanted, rows, rest = np.zeros(len(TERMS)), np.zeros(len(users)), 0.0
     # The guess may be far off for unseen items and for the history, so both are sure to be drawn.
     kinds = [items for seen in (0, 1) if len(items := np.flatnonzero((fm.counts > 0) == seen))]
     for at, (user, history) in enumerate(zip(users, histories, strict=True)):
-        guess = fm.logits(fm.taste(*history))
+        profile = fm.profiler.profile(*history)
+        logits = fm.logits(fm.weighed(profile))
+        guess = logits.copy()
         guess[history[0][: HEAD // 2]] = np.inf
         head = np.argpartition(-guess, min(HEAD, len(guess)) - 1)[:HEAD]
         guess[head] = -np.inf
@@ -65,13 +79,16 @@ def calibrate(
             chosen.append(items[drawn])
             counts.append(log_count)
         targets = random.permutation(valid.history(user)[0])[:ROWS_PER_USER]
-        terms = fm.terms(*history, np.concatenate([*chosen, targets]))
-        size = len(terms) - len(targets)
-        pool[at, :size], log_counts[at, :size] = terms[:size], np.concatenate(counts)
-        wanted += terms[size:].sum(axis=0)
+        scored = np.concatenate([*chosen, targets])
+        slopes, size = fm.slopes(profile, scored), len(scored) - len(targets)
+        intercepts = logits.take(scored) - slopes @ tensors["calibration"]
+        pool[at, :size] = slopes[:size]
+        offsets[at, :size] = intercepts[:size] + np.concatenate(counts)
+        wanted += slopes[size:].sum(axis=0)
+        rest += float(intercepts[size:].sum())
         rows[at] = len(targets)
-    calibration, loss = _newton(tensors["calibration"], pool, log_counts, wanted, rows)
-    return Fit(tensors | {"calibration": calibration.astype(np.float32)}, loss)
+    calibration, loss = _newton(tensors["calibration"], pool, offsets, wanted, rows)
+    return Fit(tensors | {"calibration": calibration.astype(np.float32)}, loss - rest / rows.sum())
 
 
 def hedged(catalog: Catalog, tensors: Tensors, known: Interactions) -> Tensors:
@@ -93,10 +110,9 @@ def hedged(catalog: Catalog, tensors: Tensors, known: Interactions) -> Tensors:
     return tensors | {"calibration": raised}
 
 
-def _habit_bounds(counts: Floats, histories: list[Ints]) -> Floats:
+def _habit_bounds(fm: FactorizationMachine, histories: list[tuple[Ints, Floats]]) -> Floats:
     """(3, HABITS) the least, usual and greatest habits among these users."""
-    unknown = np.full(len(HABITS), np.nan)
-    habits = np.array([habits_of(counts, history, unknown) for history in histories])
+    habits = np.array([fm.profiler.pooled(*history)[2] for history in histories])
     habits[:, np.isnan(habits).all(axis=0)] = 0
     return np.nanquantile(habits, [0.01, 0.5, 0.99], axis=0).astype(np.float32)
 
@@ -114,13 +130,13 @@ def _sample(guess: Floats, count: int, random: np.random.Generator) -> tuple[Int
 
 
 def _newton(
-    weights: Floats, pool: Floats, log_counts: Floats, wanted: Floats, rows: Floats
+    weights: Floats, pool: Floats, offsets: Floats, wanted: Floats, rows: Floats
 ) -> tuple[Floats, float]:
     """Damped Newton steps on the convex loss. `pool` is (users, items, TERMS)."""
     start = START.astype(np.float64)
 
     def measure(weights: Floats) -> tuple[float, float, Floats]:
-        logits = pool @ weights.astype(np.float32) + log_counts
+        logits = pool @ weights.astype(np.float32) + offsets
         peak = logits.max(axis=1, keepdims=True)
         shares = np.exp(logits - peak)
         total = shares.sum(axis=1, keepdims=True)

@@ -1,5 +1,6 @@
-"""Training the default strategy: the FM, the online step's size, then the policy."""
+"""Training the default strategy: the FM, the online step's size, the policy, its caution."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,22 +12,29 @@ from earmark.arrays import Tensors, largest
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.dialogue.bundle import Bundle
+from earmark.dialogue.engine import Engine
 from earmark.dialogue.strategies import DEFAULT, Model
 from earmark.dialogue.strategies.default import Earmark
 from earmark.estimation.fm import FactorizationMachine
 from earmark.reflection.online import rejection_step
 from earmark.simulation.conversations import simulate
+from earmark.simulation.metrics import Result, mean_interval
 from earmark.simulation.user import MIXED, SimulatedUser, users_for
 from earmark.training.estimator import EstimatorSettings, finish_fm, validated_fm
 from earmark.training.job import Job
 
-STEP_SIZES = (0.01, 0.03, 0.1, 0.3, 1.0)
+STEP_SIZES = (0.03, 0.1, 0.3, 1.0)
 STEP_ROWS = 500
 """How many validation rows choose among them."""
 POLICY_BATCH = 1000
-POLICY_STRIDE = 0.7
+POLICY_STRIDE = 0.4
+POLICY_CONVERSATIONS = 2000
 FULL_EFFORT_ITEMS = 8000
 """A turn costs more in a larger catalogue, so past this the default conversations are fewer."""
+CAUTION_CONVERSATIONS, LEAST_CAUTION_CONVERSATIONS = 2000, 200
+FAILURE_SHARES, CAUTIONS = (0.006, 0.036), (-0.3, 1.2)
+"""Caution rises evenly between these, and stays level beyond them."""
+USUAL_CAUTION = 0.7
 
 
 class DefaultSettings(EstimatorSettings):
@@ -34,7 +42,7 @@ class DefaultSettings(EstimatorSettings):
     """Of the online step. By default it is chosen on validation rows."""
     conversations: int | None = Field(default=None, ge=0)
     """How many the policy learns from, after the ready-trained start."""
-    caution: float = Field(default=0.7, ge=-10, le=10)
+    caution: float | None = Field(default=None, ge=-10, le=10)
     """Taken off the policy's score for recommending. More questions find more, a little later."""
 
 
@@ -50,20 +58,23 @@ def train(job: Job) -> Model:
     effort = min(1.0, FULL_EFFORT_ITEMS / len(job.catalog))
     conversations = settings.conversations
     if conversations is None:
-        conversations = round(min(len(valid), 3000) * effort)
-    policy, saved = model.checkpoints["policy"], None
+        conversations = round(min(len(valid), POLICY_CONVERSATIONS) * effort)
+    policy, saved, caution = model.checkpoints["policy"], None, settings.caution
+    engine = Bundle(DEFAULT, model, job.catalog, learn).engine()
     if len(valid) and conversations >= POLICY_BATCH:
-        policy, saved = _tune_policy(
-            job, Bundle(DEFAULT, model, job.catalog, learn), valid, conversations
-        )
-    policy = policy | {OUTPUT_BIAS: policy[OUTPUT_BIAS] - np.float32(settings.caution)}
+        policy, saved = _tune_policy(job, engine, policy, valid, conversations)
+    if caution is None:
+        caution = choose_caution(engine, policy, valid, round(CAUTION_CONVERSATIONS * effort))
+    del engine  # A large catalogue needs the memory for the last fit.
+    policy = policy | {OUTPUT_BIAS: policy[OUTPUT_BIAS] - np.float32(caution)}
     return replace(
         model,
         checkpoints={"fm": finish_fm(job, settings, estimate), "policy": policy},
         summary={
             "validation_loss": estimate.loss,
-            "fm_steps": estimate.steps,
+            "fm_rounds": estimate.rounds,
             "turns_saved_by_tuning": saved,
+            "caution": caution,
         },
     )
 
@@ -88,16 +99,36 @@ def choose_step_size(
         logits[shown] = -np.inf
         # The step is linear in its size, and the logits are linear in the vector.
         stepped = rejection_step(fm, taste.vector, history, pool[shown].tolist(), 1.0)
-        shift = fm.logits(taste._replace(vector=stepped))[pool] - logits
+        shift = fm.logits(replace(taste, vector=stepped))[pool] - logits
         after = logits + np.outer(STEP_SIZES, np.nan_to_num(shift, posinf=0))
         losses += logsumexp(after, axis=1) - after[:, np.flatnonzero(pool == target)[0]]
     return STEP_SIZES[losses.argmin()]
 
 
+def choose_caution(engine: Engine, policy: Tensors, valid: Interactions, count: int) -> float:
+    """Caution that rises with the share of truthful users who do not find their item.
+
+    Where nearly all do, more questions only cost turns. Where many do not, they save some.
+    """
+    if min(count, len(valid)) < LEAST_CAUTION_CONVERSATIONS:
+        return USUAL_CAUTION
+    results = _results(
+        engine, policy, users_for(engine.catalog, valid, max_options=12, limit=count)
+    )
+    failures = sum(not result.success for result in results) / len(results)
+    return round(float(np.interp(failures, FAILURE_SHARES, CAUTIONS)), 2)
+
+
+def _results(engine: Engine, policy: Tensors, users: Iterable[SimulatedUser]) -> list[Result]:
+    assert isinstance(engine.strategy, Earmark)
+    engine.strategy.policy = Network(policy)
+    return simulate(engine, users)
+
+
 def _tune_policy(
-    job: Job, bundle: Bundle, valid: Interactions, conversations: int
+    job: Job, engine: Engine, ready: Tensors, valid: Interactions, conversations: int
 ) -> tuple[Tensors, float]:
-    """The policy after learning on this catalogue, if it beats the ready one on the same users."""
+    """The policy after learning on this catalogue, if it clearly beats the ready one."""
     from earmark.training.reinforcement import PolicyTrainer, cost, play
 
     def users(count: int, seed: int, max_options: int) -> list[SimulatedUser]:
@@ -105,8 +136,6 @@ def _tune_policy(
             users_for(job.catalog, valid, MIXED, max_options=max_options, limit=count, seed=seed)
         )
 
-    ready, engine = bundle.model.checkpoints["policy"], bundle.engine()
-    assert isinstance(engine.strategy, Earmark)
     trainer = PolicyTrainer(ready, job.seed)
     batches = range(1, conversations // POLICY_BATCH + 1)
     for batch in job.progress.track(batches, "Learning when to recommend"):
@@ -116,12 +145,11 @@ def _tune_policy(
 
     costs = []
     for policy in job.progress.track((ready, trainer.tensors()), "Comparing policies"):
-        engine.strategy.policy = Network(policy)
-        results = simulate(engine, users(conversations // 2, job.seed, 12))
+        results = _results(engine, policy, users(conversations // 2, job.seed, 12))
         costs.append(np.array([cost(result) for result in results]))
-    saved = float(np.mean(costs[0] - costs[1]))
-    kept = "tuned" if saved > 0 else "ready-trained"
+    saved, least, most = mean_interval(costs[0] - costs[1])
     job.progress.note(
-        f"On validation rows, tuning the policy saves {saved:.3f} turns: keeping the {kept} one."
+        f"On validation rows, tuning the policy saves {saved:.2f} turns ({least:.2f} to "
+        f"{most:.2f}): keeping the {'tuned' if least > 0 else 'ready-trained'} one."
     )
-    return trainer.tensors() if saved > 0 else ready, saved
+    return trainer.tensors() if least > 0 else ready, saved

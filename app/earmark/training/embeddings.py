@@ -1,10 +1,12 @@
 """Learning the FM's embeddings with a sampled softmax.
 
 Each step takes some users, hides a share of each history, and asks the rest to predict it. A step
-touches only the rows that it needs, so its cost does not grow with the catalogue.
+touches only the rows that it needs, so its cost does not grow with the catalogue. The result is
+the mean of the embeddings after each round, which is free of much of the steps' noise.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import torch
@@ -13,7 +15,8 @@ from torch.nn import functional
 from earmark.arrays import Floats, Ints, Mask, Tensors, totals
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import attribute_shares, pulls
+from earmark.estimation.fm import attribute_shares
+from earmark.estimation.profiles import pulls
 from earmark.training.estimator import EstimatorSettings
 from earmark.training.runtime import start_torch
 
@@ -26,6 +29,7 @@ class _Table:
         self._mean = torch.zeros_like(values)
         self._square = values.new_zeros(len(values), 1)
         self._updates = values.new_zeros(len(values), 1)
+        self.average = torch.zeros_like(values)
 
     def take(self, rows: torch.Tensor) -> torch.Tensor:
         self._rows, self._taken = rows, self.values.index_select(0, rows).requires_grad_()
@@ -56,7 +60,7 @@ class EmbeddingTrainer:
         self._device = start_torch(seed, device)
         self._catalog, self._settings = catalog, settings
         self._random = np.random.default_rng(seed)
-        self._liked = interactions.matrix
+        self._liked, self._rows = interactions.matrix, len(interactions)
         self._shares = attribute_shares(catalog)
         self._counts = totals(self._liked.indices, pulls(self._liked.data), len(catalog))
         self._proposal = np.sqrt(self._counts) / np.sqrt(self._counts).sum()
@@ -73,25 +77,33 @@ class EmbeddingTrainer:
         self._anonymous = table(1, np.ones(1))
         # Popularity is a fixed part of each bias, so that the embeddings learn only the rest.
         self._log_counts = self._tensor(np.log(np.maximum(self._counts, 1e-3), dtype=np.float32))
+        self._tables = self._items, self._attributes, self._anonymous
+        self._rounds, self._batches = 0, self._endless_batches()
 
-    def steps(self) -> Iterator[None]:
-        """Take one step for each value drawn, without end."""
+    def train_round(self) -> Tensors:
+        """The embeddings after one more round."""
+        # Small data needs many passes and large data few, so steps grow with the root of the rows.
+        steps = max(10, round(25 * (self._rows / self._settings.batch_rows) ** 0.5))
+        for users in islice(self._batches, steps):
+            self._step(users)
+        self._rounds += 1
+        items, attributes, anonymous = (
+            table.average.lerp_(table.values, 1 / self._rounds).cpu().numpy().copy()
+            for table in self._tables
+        )
+        return {
+            "items": items,
+            "attributes": attributes,
+            "anonymous": anonymous[0, :-1],
+            "counts": self._counts.astype(np.float32),
+        }
+
+    def _endless_batches(self) -> Iterator[Ints]:
         lengths = np.diff(self._liked.indptr)
         while True:
             users = self._random.permutation(np.flatnonzero(lengths))
             batch = np.cumsum(lengths[users]) // self._settings.batch_rows
-            for some in np.split(users, np.flatnonzero(np.diff(batch)) + 1):
-                self._step(some)
-                yield
-
-    def tensors(self) -> Tensors:
-        """A copy of the embeddings as they stand."""
-        return {
-            "items": self._items.values.cpu().numpy().copy(),
-            "attributes": self._attributes.values.cpu().numpy().copy(),
-            "anonymous": self._anonymous.values[0, :-1].cpu().numpy().copy(),
-            "counts": self._counts.astype(np.float32),
-        }
+            yield from np.split(users, np.flatnonzero(np.diff(batch)) + 1)
 
     def _step(self, users: Ints) -> None:
         settings, tensor = self._settings, self._tensor
@@ -133,7 +145,7 @@ class EmbeddingTrainer:
         wanted = (tastes.index_select(0, who) * vectors.index_select(0, target)).sum(1)
         losses = functional.softplus(rest[who] - wanted - biases[target])
         torch.autograd.backward((losses * tensor(pull[hidden])).sum() / settings.batch_rows)
-        for table in (self._items, self._attributes, self._anonymous):
+        for table in self._tables:
             table.step()
 
     def _embed(self, rows: Ints) -> torch.Tensor:

@@ -1,6 +1,5 @@
 """Training the default strategy's FM: embeddings, neighbours, then calibration."""
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,9 @@ from pydantic import Field
 
 from earmark.arrays import Tensors
 from earmark.catalog.interactions import Interactions
-from earmark.estimation.fm import untrained
-from earmark.estimation.neighbours import nearest_items
+from earmark.estimation.fm import FactorizationMachine, untrained
+from earmark.estimation.likings import liking_traits
+from earmark.estimation.neighbours import nearest_items, sharpened
 from earmark.training.calibration import START, Fit, calibrate, hedged
 from earmark.training.job import Job, Settings
 
@@ -18,7 +18,9 @@ CALIBRATION_USERS = 4000
 CALIBRATION_SCORES = 2_000_000_000
 """... and the most items that it scores for them in all."""
 LEAST_PROGRESS = 0.002
-"""In nats. Training stops after two rounds with less."""
+"""In nats. Training stops after a round with less."""
+NEIGHBOUR_CELLS = 10_000_000
+"""By default items keep about this many neighbours in all, but from 48 to 128 each."""
 
 
 class EstimatorSettings(Settings):
@@ -35,12 +37,12 @@ class EstimatorSettings(Settings):
     """About how many interactions a step holds."""
     rounds: int = Field(default=12, ge=1)
     """The most rounds of training. Validation rows are scored after each."""
-    neighbours: int = Field(default=48, ge=0)
+    neighbours: int | None = Field(default=None, ge=0)
 
 
 class Estimate(NamedTuple):
     tensors: Tensors
-    steps: int
+    rounds: int
     loss: float | None
     """On the validation rows, in nats; None without any."""
 
@@ -61,27 +63,23 @@ def validated_fm(
     from earmark.training.embeddings import EmbeddingTrainer
 
     trainer = EmbeddingTrainer(job.catalog, learn, settings, job.seed, job.device)
-    tensors |= nearest_items(learn, settings.neighbours, job.seed) | {"calibration": START}
-    steps, stride = trainer.steps(), _round_steps(len(learn), settings)
+    tensors |= _counted(job, settings, learn) | {"calibration": START}
     users = min(CALIBRATION_USERS, CALIBRATION_SCORES // len(job.catalog))
-    best, best_round = Fit(tensors, np.inf), 0
+    best, rounds = Fit(tensors, np.inf), 0
     for done in job.progress.track(range(1, settings.rounds + 1), "Learning tastes"):
-        list(islice(steps, stride))
+        embeddings = trainer.train_round()
         if not len(valid):
-            return Estimate(tensors | trainer.tensors(), stride, None)
-        fit = calibrate(job.catalog, tensors | trainer.tensors(), learn, valid, users // 5)
-        # Each round samples items by the first one's weights, so that losses compare closely.
-        tensors = fit.tensors if done == 1 else tensors
-        if fit.loss < best.loss - LEAST_PROGRESS:
-            best, best_round = fit, done
-        elif done - best_round >= 2:
+            return Estimate(tensors | embeddings, 1, None)
+        fit = calibrate(job.catalog, best.tensors | embeddings, learn, valid, users // 5)
+        if fit.loss > best.loss - LEAST_PROGRESS:
             break
-    best = calibrate(job.catalog, best.tensors, learn, valid, users)
+        best, rounds = fit, done
+    best = calibrate(job.catalog, _sharpened(job, best.tensors), learn, valid, users)
     job.progress.note(
         f"The FM's loss on validation rows is {best.loss:.2f} nats; "
         f"a flat prior's is {np.log(len(job.catalog)):.2f}."
     )
-    return Estimate(best.tensors, best_round * stride, best.loss)
+    return Estimate(best.tensors, rounds, best.loss)
 
 
 def finish_fm(job: Job, settings: EstimatorSettings, estimate: Estimate) -> Tensors:
@@ -91,12 +89,19 @@ def finish_fm(job: Job, settings: EstimatorSettings, estimate: Estimate) -> Tens
     from earmark.training.embeddings import EmbeddingTrainer
 
     trainer = EmbeddingTrainer(job.catalog, job.interactions, settings, job.seed, job.device)
-    steps = islice(trainer.steps(), estimate.steps)
-    list(job.progress.track(steps, "Fitting on all rows", estimate.steps))
-    near = nearest_items(job.interactions, settings.neighbours, job.seed)
-    return hedged(job.catalog, estimate.tensors | trainer.tensors() | near, job.interactions)
+    for _ in job.progress.track(range(estimate.rounds), "Fitting on all rows"):
+        embeddings = trainer.train_round()
+    tensors = estimate.tensors | embeddings | _counted(job, settings, job.interactions)
+    return hedged(job.catalog, _sharpened(job, tensors), job.interactions)
 
 
-def _round_steps(rows: int, settings: EstimatorSettings) -> int:
-    """Small data needs many passes and large data few, so steps grow with the root of the rows."""
-    return max(10, round(25 * (rows / settings.batch_rows) ** 0.5))
+def _sharpened(job: Job, tensors: Tensors) -> Tensors:
+    return sharpened(tensors, FactorizationMachine(job.catalog, tensors).directions())
+
+
+def _counted(job: Job, settings: EstimatorSettings, rows: Interactions) -> Tensors:
+    """The parts of the FM that are counted and not learned."""
+    count = settings.neighbours
+    if count is None:
+        count = min(max(NEIGHBOUR_CELLS // len(job.catalog), 48), 128, len(job.catalog))
+    return nearest_items(rows, count, job.seed) | {"likings": liking_traits(rows)}

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from earmark.action.moves import Questions
+from earmark.arrays import largest
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.errors import InputError
@@ -51,11 +52,20 @@ class Job:
             ) from error
 
     def split(self) -> tuple[Interactions, Interactions]:
-        """Rows to learn from and rows to validate on: those given, or a random share held out."""
+        """Rows to learn from and rows to validate on: those given, or a share held out.
+
+        Where times are known, that is the latest rows, of each user and of all: the two futures
+        that a service meets. Any other order may be an accident of sorting, so the rows are random.
+        """
         if self.valid is not None:
             return self.interactions, self.valid
-        count = len(self.interactions)
-        held = np.zeros(count, np.bool_)
+        rows, count = self.interactions, len(self.interactions)
         size = min(int(count * HELD_OUT_SHARE), MOST_HELD_OUT)
-        held[np.random.default_rng(self.seed).choice(count, size, replace=False)] = True
-        return self.interactions.take(~held), self.interactions.take(held)
+        random, held = np.random.default_rng(self.seed), np.zeros(count, np.bool_)
+        if rows.timed:
+            places, lengths = rows.places()
+            late = np.maximum((places + random.random(count)) / lengths, np.arange(count) / count)
+            held[largest(late, size)] = True
+        else:
+            held[random.choice(count, size, replace=False)] = True
+        return rows.take(~held), rows.take(held)

@@ -28,7 +28,7 @@ from earmark.training.job import Job
 from earmark.training.reinforcement import Decision, PolicyTrainer, play, threshold_rule
 
 ROUNDS = 8
-CONVERSATIONS = 300
+CONVERSATIONS = 700
 """In each world, in each round."""
 STRIDE = 1.0
 """Of the first update. It falls to near zero, so that noise settles."""

@@ -24,7 +24,7 @@ from earmark.simulation.metrics import Result
 from earmark.simulation.user import SimulatedUser
 from earmark.training.runtime import start_torch
 
-FAILURE_COST = 15.0
+FAILURE_COST = 30.0
 """In turns, on top of the 15 that a failure counts."""
 HIDDEN = 32
 SURE = 4.0
@@ -135,12 +135,15 @@ class PolicyTrainer:
 
 
 def threshold_rule(summaries: Floats) -> float:
-    """Where learning starts: recommend when the list's mass passes 0.37 of the gain in bits.
+    """Where learning starts: recommend when the list's mass passes a bar, set on validation rows.
 
-    Gain beyond one bit counts for less, since a list's mass cannot grow with it.
+    The bar rises with the question's gain, though little beyond one bit, since a list's mass cannot
+    grow with it. It also rises where the belief is wide and there are turns to spare, because
+    lists shown early then cost some people their item.
     """
-    log_mass, log_gain = (
-        2 * summaries.item(INPUTS.index(name)) for name in ("log_list_mass", "log_best_gain")
-    )
-    log_bar = math.log(0.37) + min(log_gain, 0.3 * log_gain)
-    return min(max(3 * (log_mass - log_bar), -SURE), SURE)
+    seen = dict(zip(INPUTS, summaries.tolist(), strict=True))
+    log_gain, spare = 2 * seen["log_best_gain"], 1.4 * seen["turns_left"] - 1.8
+    log_bar = math.log(0.45) + min(2.3 * log_gain, 0.3 * log_gain)
+    log_bar += 0.2 * spare + (0.55 + 0.3 * spare) * seen["entropy"]
+    log_bar += 0.2 * seen["answers"] - 0.15 - 0.25 * seen["doubt"]
+    return min(max(3 * (2 * seen["log_list_mass"] - min(log_bar, -0.1)), -SURE), SURE)

@@ -15,6 +15,8 @@ from earmark.catalog.reading.table import Table, counted, positions, quoted, som
 from earmark.catalog.reading.times import read_times
 from earmark.catalog.vocabulary import Vocabulary
 
+LEAST_TIMES = 10
+"""With fewer distinct times, such as the day of an export, the latest rows are not known."""
 _ITEM, _WEIGHT = "\0item", "\0weight"
 """Working columns, under names that no header has."""
 
@@ -42,8 +44,7 @@ def read_interactions(
     if not len(table):
         reasons = " ".join(note for note in table.notes if note.startswith("Left out"))
         raise table.error(f"no row is a liking. {reasons}")
-    if "time" in columns:
-        _sort_by_time(table, columns["time"], options)
+    timed = "time" in columns and _sort_by_time(table, columns["time"], options)
 
     users = table[user].unique(maintain_order=True)
     interactions = Interactions(
@@ -52,6 +53,7 @@ def read_interactions(
         table[_ITEM].to_numpy(writable=True),
         table[_WEIGHT].to_numpy().astype(np.float32),
         len(catalog),
+        timed,
     )
     summary = (
         f"{table.source}: kept {len(table):,} of {counted(total, 'row')}, from "
@@ -119,9 +121,11 @@ def _find_items(table: Table, item: str, known: pl.Series) -> None:
     table.drop(unknown, why)
 
 
-def _sort_by_time(table: Table, name: str, options: FileOptions) -> None:
+def _sort_by_time(table: Table, name: str, options: FileOptions) -> bool:
+    """Returns whether the times, more than the file, decide the order."""
     times = read_times(table, name, options.time_format)
     table.note(f"{name}: the order of the rows.")
     if times.has_nulls():
         table.note(f"{name}: no time in {table.rows(times.is_null())}, taken as the oldest.")
     table.frame = table.frame.sort(pl.lit(times), maintain_order=True)
+    return times.n_unique() >= LEAST_TIMES and 2 * times.null_count() < len(times)

@@ -31,16 +31,15 @@ class Earmark(Strategy[Taste]):
 
     def reflect(self, mind: Taste, context: Context, rejected: Sequence[int]) -> Taste:
         vector = rejection_step(self.fm, mind.vector, context.history, rejected, self.step_size)
-        return mind._replace(vector=vector)
+        return Taste(vector, mind.items, mind.terms)
 
     def decide(self, mind: Taste, context: Context) -> Move | None:
         belief = self._belief(mind, context, context.k)
         if belief is None:
             return None
-        if self._may_ask(belief, context) and (question := self.scorer.best(belief, context)):
-            list_mass = sum(belief.weights.take(belief.order).tolist())
-            if self.policy(summarise(list_mass, question.gain, context)) <= 0:
-                return question.make()
+        question = self.scorer.best(belief, context) if self._may_ask(belief, context) else None
+        if question and self.policy(summarise(belief, question.gain, context)) <= 0:
+            return question.make()
         return Listing(belief.rows.take(belief.order).tolist())
 
     def likeliest(self, mind: Taste, context: Context, count: int) -> list[tuple[int, float]]:
@@ -53,6 +52,9 @@ class Earmark(Strategy[Taste]):
         return self.likelihood.belief(partial(self.fm.logits, mind), context.evidence, k)
 
     def _may_ask(self, belief: Belief, context: Context) -> bool:
+        if context.turns_left == 1 or belief.playing <= context.k:
+            return False
+        if len(context.trail) < self.most_skips:
+            return True
         skips, answers = responses(context)
-        welcome = skips < self.most_skips or answers > 0
-        return welcome and context.turns_left > 1 and belief.playing > context.k
+        return skips < self.most_skips or answers > 0
