@@ -8,6 +8,7 @@ import pytest
 import torch
 from scipy.special import log_softmax
 
+from earmark.action.coverage import rescued
 from earmark.action.moves import Context, Menu
 from earmark.action.policy import ready_policy
 from earmark.action.questions import QuestionScorer
@@ -28,7 +29,7 @@ from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import Result, summarise, wilson
 from earmark.simulation.synthetic import planted
 from earmark.simulation.user import SimulatedUser, users_for
-from earmark.training.default import USUAL_CAUTION, choose_caution
+from earmark.training.default import USUAL_THOROUGHNESS, choose_thoroughness
 from earmark.training.estimator import fit_fm
 from earmark.training.job import Job
 from earmark.training.pipeline import train_bundle
@@ -303,17 +304,35 @@ def test_dense_and_sparse_scoring_choose_alike_and_never_ask_what_is_known(monke
     assert 0 < catalog.holds(dense.make().attribute)[belief.rows[belief.in_play]].mean() < 1
 
 
-def test_caution_grows_with_the_share_of_people_who_find_nothing():
-    def caution(items, count=300):
+def test_thoroughness_grows_with_the_share_of_people_who_find_nothing():
+    def chosen(items, count=300):
         catalog = catalog_of({f"i{n}": ["all:alike"] for n in range(items)})
-        rows = likings(*((0, n % items) for n in range(2 * 142)), items=items)
-        return choose_caution(flat_bundle(catalog).engine(), ready_policy(), rows, count)
+        rows = likings(*((0, n) for n in range(items)), *[(0, 0)] * (300 - items), items=items)
+        return choose_thoroughness(flat_bundle(catalog).engine(), ready_policy(), rows, count)
 
     # Fourteen lists show 140 items.
-    assert caution(140) == -0.3
-    assert caution(142) == 0.1
-    assert caution(284) == 1.2
-    assert caution(284, count=10) == USUAL_CAUTION
+    assert [chosen(items) for items in (140, 146, 300)] == [0, 16.7, 50]
+    assert chosen(300, count=10) == USUAL_THOROUGHNESS
+
+
+def test_a_question_rescues_those_whom_the_lists_left_would_miss():
+    weights = np.array([0.3, 0.25, 0.2, 0.15, 0.06, 0.04])
+    halves, lone = np.arange(6) % 2 == 0, np.arange(6) == 5
+    assert rescued(weights, halves, 1, 3) == pytest.approx(0.9 - 0.75)
+    assert rescued(weights, lone, 1, 3) == pytest.approx(0.59 - 0.75)
+    assert rescued(weights, halves, 10, 2) == pytest.approx(0)
+
+
+def test_thoroughness_overrules_a_list_unless_the_person_has_skipped():
+    catalog = catalog_of({f"i{n}": [f"a:{n % 2}", f"b:{n // 200}"] for n in range(400)})
+    engine = flat_bundle(catalog, "binary").engine()
+    engine.strategy.policy, engine.strategy.thoroughness = lambda _: 1, 0
+    assert engine.open(Opening()).said["action"]["type"] == "recommend"
+    engine.strategy.thoroughness = 1
+    first = engine.open(Opening())
+    assert first.said["action"]["type"] == "ask"
+    assert engine.turn(first, Plain(type="yes")).said["action"]["type"] == "ask"
+    assert engine.turn(first, Plain(type="skip")).said["action"]["type"] == "recommend"
 
 
 def test_a_decision_s_advantage_is_the_cost_of_playing_it_the_other_way():

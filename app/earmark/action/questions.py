@@ -59,4 +59,4 @@ def _evenest(askable: Mask, chances: Floats) -> Candidate | None:
     if not len(attributes := askable.nonzero()[0]):
         return None
     evenest = attributes.item(abs(chances.take(attributes) - 0.5).argmin())
-    return Candidate(bits(chances.item(evenest)), partial(Question, evenest))
+    return Candidate(bits(chances.item(evenest)), partial(Question, evenest), evenest)

@@ -22,6 +22,8 @@ class Candidate(NamedTuple):
     """The expected information in the answer, in bits."""
     make: Callable[[], Question | Menu]
     """A menu's options are worked out only if it is asked."""
+    attribute: int | None = None
+    """Of a yes/no question."""
 
 
 class Sample(NamedTuple):

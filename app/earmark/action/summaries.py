@@ -33,7 +33,7 @@ def responses(context: Context) -> tuple[int, int]:
 
 def summarise(belief: Belief, gain: float, context: Context) -> Floats:
     """(INPUTS,) each of about unit size. `gain` is the best question's, in bits."""
-    list_mass = sum(belief.weights.take(belief.order).tolist())
+    list_mass = belief.list_mass
     turns = min(context.turns_left, HORIZON)
     skips, answers = responses(context)
     return np.array(

@@ -48,6 +48,11 @@ class Belief(NamedTuple):
     doubt: float
     """The probability that the wanted item is not in play."""
 
+    @property
+    def list_mass(self) -> float:
+        """The probability that it is in the next list."""
+        return float(sum(self.weights.take(self.order).tolist()))
+
 
 class Likelihood:
     """How likely each item makes the evidence."""

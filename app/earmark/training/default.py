@@ -1,4 +1,4 @@
-"""Training the default strategy: the FM, the online step's size, the policy, its caution."""
+"""Training the default strategy: the FM, the online step's size, the policy, its thoroughness."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,10 +31,11 @@ POLICY_STRIDE = 0.4
 POLICY_CONVERSATIONS = 2000
 FULL_EFFORT_ITEMS = 8000
 """A turn costs more in a larger catalogue, so past this the default conversations are fewer."""
-CAUTION_CONVERSATIONS, LEAST_CAUTION_CONVERSATIONS = 2000, 200
-FAILURE_SHARES, CAUTIONS = (0.006, 0.036), (-0.3, 1.2)
-"""Caution rises evenly between these, and stays level beyond them."""
-USUAL_CAUTION = 0.7
+TRIALS, LEAST_TRIALS = 2000, 200
+"""How many conversations choose the thoroughness."""
+FAILURE_SHARES, THOROUGHNESS = (0.015, 0.03), (0, 50)
+"""It rises evenly between these, and stays level beyond them."""
+USUAL_THOROUGHNESS = 12.0
 
 
 class DefaultSettings(EstimatorSettings):
@@ -42,8 +43,10 @@ class DefaultSettings(EstimatorSettings):
     """Of the online step. By default it is chosen on validation rows."""
     conversations: int | None = Field(default=None, ge=0)
     """How many the policy learns from, after the ready-trained start."""
-    caution: float | None = Field(default=None, ge=-10, le=10)
+    caution: float = Field(default=-0.3, ge=-10, le=10)
     """Taken off the policy's score for recommending. More questions find more, a little later."""
+    thoroughness: float | None = Field(default=None, ge=0, le=1000)
+    """The weight of the people whom a question saves from failing. By default it is chosen."""
 
 
 def train(job: Job) -> Model:
@@ -59,22 +62,21 @@ def train(job: Job) -> Model:
     conversations = settings.conversations
     if conversations is None:
         conversations = round(min(len(valid), POLICY_CONVERSATIONS) * effort)
-    policy, saved, caution = model.checkpoints["policy"], None, settings.caution
+    policy, saved, thoroughness = model.checkpoints["policy"], None, settings.thoroughness
     engine = Bundle(DEFAULT, model, job.catalog, learn).engine()
     if len(valid) and conversations >= POLICY_BATCH:
         policy, saved = _tune_policy(job, engine, policy, valid, conversations)
-    if caution is None:
-        caution = choose_caution(engine, policy, valid, round(CAUTION_CONVERSATIONS * effort))
+    policy = policy | {OUTPUT_BIAS: policy[OUTPUT_BIAS] - np.float32(settings.caution)}
+    if thoroughness is None:
+        thoroughness = choose_thoroughness(engine, policy, valid, round(TRIALS * effort))
     del engine  # A large catalogue needs the memory for the last fit.
-    policy = policy | {OUTPUT_BIAS: policy[OUTPUT_BIAS] - np.float32(caution)}
-    return replace(
-        model,
+    return Model(
+        settings={**model.settings, "thoroughness": thoroughness},
         checkpoints={"fm": finish_fm(job, settings, estimate), "policy": policy},
         summary={
             "validation_loss": estimate.loss,
             "fm_rounds": estimate.rounds,
             "turns_saved_by_tuning": saved,
-            "caution": caution,
         },
     )
 
@@ -105,18 +107,17 @@ def choose_step_size(
     return STEP_SIZES[losses.argmin()]
 
 
-def choose_caution(engine: Engine, policy: Tensors, valid: Interactions, count: int) -> float:
-    """Caution that rises with the share of truthful users who do not find their item.
+def choose_thoroughness(engine: Engine, policy: Tensors, valid: Interactions, count: int) -> float:
+    """It rises with the share of truthful users who do not find their item.
 
     Where nearly all do, more questions only cost turns. Where many do not, they save some.
     """
-    if min(count, len(valid)) < LEAST_CAUTION_CONVERSATIONS:
-        return USUAL_CAUTION
-    results = _results(
-        engine, policy, users_for(engine.catalog, valid, max_options=12, limit=count)
-    )
+    if min(count, len(valid)) < LEAST_TRIALS:
+        return USUAL_THOROUGHNESS
+    users = users_for(engine.catalog, valid, max_options=12, limit=count)
+    results = _results(engine, policy, users)
     failures = sum(not result.success for result in results) / len(results)
-    return round(float(np.interp(failures, FAILURE_SHARES, CAUTIONS)), 2)
+    return round(float(np.interp(failures, FAILURE_SHARES, THOROUGHNESS)), 1)
 
 
 def _results(engine: Engine, policy: Tensors, users: Iterable[SimulatedUser]) -> list[Result]:

@@ -50,7 +50,7 @@ def play(
 ) -> list[Decision]:
     """The decisions that a policy makes. With a seed, some are played both ways.
 
-    This replaces the engine's own policy.
+    This replaces the engine's own policy, and lets nothing overrule the new one.
     """
     random, decisions = np.random.default_rng(seed), []
     made: list[Decision] = []
@@ -71,7 +71,7 @@ def play(
             step = partial(engine.turn, state, user.reply(state.said))
 
     assert isinstance(engine.strategy, Earmark)
-    engine.strategy.policy = decide
+    engine.strategy.policy, engine.strategy.thoroughness = decide, 0
     for user in users:
         forks: list[tuple[Decision, Callable[[], State], SimulatedUser]] = []
         spent = run(partial(engine.open, user.opening), user, noting=True)

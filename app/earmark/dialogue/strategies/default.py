@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
+from earmark.action.coverage import rescued
 from earmark.action.moves import Context, Listing, Move
 from earmark.action.policy import Network, Policy
 from earmark.action.questions import QuestionScorer
+from earmark.action.sample import Candidate
 from earmark.action.summaries import responses, summarise
 from earmark.catalog.catalog import Catalog
 from earmark.dialogue.strategies import Model, Strategy
@@ -19,11 +21,13 @@ MOST_SKIPS = 4
 
 class Earmark(Strategy[Taste]):
     def __init__(self, catalog: Catalog, model: Model) -> None:
+        self._catalog = catalog
         self.fm = shared_fm(catalog, model.checkpoints["fm"])
         self.likelihood = Likelihood(catalog)
         self.scorer = QuestionScorer(catalog, model.settings["questions"])
         self.policy: Policy = Network(model.checkpoints["policy"])
         self.step_size: float = model.settings["step_size"]
+        self.thoroughness: float = model.settings.get("thoroughness", 0.0)
         self.most_skips: float = MOST_SKIPS
 
     def begin(self, context: Context) -> Taste:
@@ -38,7 +42,7 @@ class Earmark(Strategy[Taste]):
         if belief is None:
             return None
         question = self.scorer.best(belief, context) if self._may_ask(belief, context) else None
-        if question and self.policy(summarise(belief, question.gain, context)) <= 0:
+        if question and self._worth_asking(question, belief, context):
             return question.make()
         return Listing(belief.rows.take(belief.order).tolist())
 
@@ -50,6 +54,17 @@ class Earmark(Strategy[Taste]):
 
     def _belief(self, mind: Taste, context: Context, k: int) -> Belief | None:
         return self.likelihood.belief(partial(self.fm.logits, mind), context.evidence, k)
+
+    def _worth_asking(self, question: Candidate, belief: Belief, context: Context) -> bool:
+        """The policy decides, unless its list would cost too many people their item."""
+        score = self.policy(summarise(belief, question.gain, context))
+        if score <= 0:
+            return True
+        if not self.thoroughness or question.attribute is None or responses(context)[0]:
+            return False
+        holds = self._catalog.holds(question.attribute).take(belief.rows)
+        saved = rescued(belief.weights, holds, context.k, context.turns_left)
+        return self.thoroughness * saved > score * belief.list_mass
 
     def _may_ask(self, belief: Belief, context: Context) -> bool:
         if context.turns_left == 1 or belief.playing <= context.k:
