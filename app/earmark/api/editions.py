@@ -107,7 +107,7 @@ class Edition:
         self.number, self._bundle = number, bundle
         self.engine.open(Opening())  # The first call fills caches.
         if pace is None:
-            _ = bundle.histories.matrix  # Otherwise the first known user would wait for it.
+            _ = bundle.histories.by_user  # Otherwise the first known user would wait for it.
             began = time.thread_time()
             self.engine.open(Opening())
             pace = Pace(time.thread_time() - began)
