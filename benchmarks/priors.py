@@ -73,8 +73,7 @@ def fit_rival(make, job):
         "calibration": START,
     }
     kind = partial(rival_fm, users=users)
-    fit = calibrate(job.catalog, tensors, learn, job.valid, 800, kind)
-    fit = calibrate(job.catalog, fit.tensors, learn, job.valid, 2000, kind)
+    fit = calibrate(job.catalog, tensors, learn, job.valid, 2000, kind)
     return fit.loss, seconds, kind(job.catalog, fit.tensors)
 
 

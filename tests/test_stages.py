@@ -29,6 +29,7 @@ from earmark.simulation.conversations import simulate
 from earmark.simulation.metrics import Result, summarise, wilson
 from earmark.simulation.synthetic import planted
 from earmark.simulation.user import SimulatedUser, users_for
+from earmark.training.calibration import START, calibrate
 from earmark.training.default import USUAL_THOROUGHNESS, choose_thoroughness
 from earmark.training.estimator import fit_fm
 from earmark.training.job import Job
@@ -65,6 +66,19 @@ def test_calibration_sees_the_slopes_of_the_served_scores(fm, shop_bundle, user)
         raised = tensors | {"calibration": tensors["calibration"] + calibration_of(**{name: 1})}
         other = FactorizationMachine(shop_bundle.catalog, raised)
         assert other.logits(other.taste(*history)) - served == pytest.approx(slope, abs=1e-3), name
+
+
+@pytest.mark.parametrize("scale", [0.1, 1, 4])
+def test_calibration_reaches_its_stated_loss_from_far_off(shop_bundle, shop_job, scale):
+    catalog, known, valid = shop_job.catalog, shop_job.interactions, shop_job.valid
+    tensors = shop_bundle.model.checkpoints["fm"]
+    start = START + calibration_of(recent_taste=3, length_taste=-2, recent_content=3)
+    tensors = tensors | {"items": scale * tensors["items"], "calibration": start}
+    fit = calibrate(catalog, tensors, known, valid, 1000)
+    fm = FactorizationMachine(catalog, fit.tensors)
+    tastes = [fm.taste(*known.history(user)) for user in valid.users]
+    logs = log_softmax([fm.logits(taste) for taste in tastes], axis=1)
+    assert -logs[valid.matrix.nonzero()].mean() == pytest.approx(fit.loss, abs=0.03)
 
 
 def likings(*pairs, items=4):

@@ -1,12 +1,13 @@
 """Fitting the weights of the FM's terms on validation rows."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit, logsumexp
 
-from earmark.arrays import Floats, Ints, Tensors
+from earmark.arrays import Floats, Ints, Tensors, largest
 from earmark.catalog.catalog import Catalog
 from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import FactorizationMachine
@@ -32,6 +33,10 @@ ROWS_PER_USER = 50
 LEAST_UNSEEN = 0.25
 """Without validation rows, unseen items get at least this much of what a flat prior gives them."""
 _HEDGE_USERS = 100
+MOST_FITS, MOST_ERROR = 6, 0.1
+"""A fit is repeated while its logits are typically further than this from those it expected."""
+_PROBED_USERS = 30
+Scorer = Callable[[Catalog, Tensors], FactorizationMachine]
 
 
 class Fit(NamedTuple):
@@ -46,12 +51,50 @@ def calibrate(
     known: Interactions,
     valid: Interactions,
     most_users: int,
-    scorer: Callable[[Catalog, Tensors], FactorizationMachine] = FactorizationMachine,
+    scorer: Scorer = FactorizationMachine,
 ) -> Fit:
-    """Maximise the likelihood of the validation rows, given each user's `known` history.
+    """Maximise the likelihood of the validation rows, given each user's `known` history."""
+    users = np.random.default_rng(0).permutation(np.unique(valid.user_rows))[:_PROBED_USERS]
+    histories = [known.history(valid.users.ids[user]) for user in users]
+    for _ in range(MOST_FITS):
+        start, fit = (
+            tensors["calibration"],
+            linear_fit(catalog, tensors, known, valid, most_users, scorer),
+        )
+        tensors = fit.tensors
+        if _error(partial(scorer, catalog), tensors, start, histories) < MOST_ERROR:
+            break
+    return fit
 
-    The logits are taken as linear in the weights near the present ones, which should be close.
-    """
+
+def _error(
+    scorer: Callable[[Tensors], FactorizationMachine],
+    tensors: Tensors,
+    start: Floats,
+    histories: list[tuple[Ints, Floats]],
+) -> float:
+    """How far the best items' logits lie from what the slopes at the `start` foretold."""
+    fm, foretold = scorer(tensors | {"calibration": start}), []
+    for history in histories:
+        profile = fm.profiler.profile(*history)
+        rows = largest(logits := fm.logits(fm.weighed(profile)), HEAD)
+        change = fm.slopes(profile, rows) @ (tensors["calibration"] - start)
+        foretold.append((profile, rows, logits[rows] + change))
+    del fm  # A large catalogue has the memory for one.
+    fm = scorer(tensors)
+    errors = [np.std(fm.logits(fm.weighed(one), rows) - guess) for one, rows, guess in foretold]
+    return float(np.mean(errors))
+
+
+def linear_fit(
+    catalog: Catalog,
+    tensors: Tensors,
+    known: Interactions,
+    valid: Interactions,
+    most_users: int,
+    scorer: Scorer = FactorizationMachine,
+) -> Fit:
+    """One fit, which takes the logits as linear in the weights. From far off, it can overshoot."""
     random = np.random.default_rng(0)
     users = [
         valid.users.ids[u] for u in random.permutation(np.unique(valid.user_rows))[:most_users]

@@ -10,7 +10,7 @@ from earmark.catalog.interactions import Interactions
 from earmark.estimation.fm import FactorizationMachine, untrained
 from earmark.estimation.likings import liking_traits
 from earmark.estimation.neighbours import nearest_items, sharpened
-from earmark.training.calibration import START, Fit, calibrate, hedged
+from earmark.training.calibration import START, Fit, calibrate, hedged, linear_fit
 from earmark.training.job import Job, Settings
 
 CALIBRATION_USERS = 4000
@@ -70,7 +70,7 @@ def validated_fm(
         embeddings = trainer.train_round()
         if not len(valid):
             return Estimate(tensors | embeddings, 1, None)
-        fit = calibrate(job.catalog, best.tensors | embeddings, learn, valid, users // 5)
+        fit = linear_fit(job.catalog, best.tensors | embeddings, learn, valid, users // 5)
         if fit.loss > best.loss - LEAST_PROGRESS:
             break
         best, rounds = fit, done
