@@ -16,6 +16,7 @@ def commands(data, models):
         "quality": [["benchmarks.quality", *ours]],
         "bound": [["benchmarks.bound", *ours]],
         "priors": [["benchmarks.priors", *ours]],
+        "order": [["benchmarks.order", *ours]],
         "inputs": [
             ["benchmarks.inputs", *ours, *flags]
             for flags in ([], ["--max-turns", 5], ["--adaptivity", "--rounds", 3])
